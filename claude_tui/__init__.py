@@ -1,0 +1,1 @@
+"""A terminal browser for the history that Claude Code keeps."""

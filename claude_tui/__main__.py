@@ -1,0 +1,3 @@
+from claude_tui.cli.main import run
+
+run()

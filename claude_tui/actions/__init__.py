@@ -1,0 +1,1 @@
+"""The only code that changes the store or the archive, or starts `claude`."""

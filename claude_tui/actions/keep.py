@@ -1,0 +1,117 @@
+"""Copies sessions to the archive. It only ever adds to what is there."""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+
+from claude_tui.actions import safe_files
+from claude_tui.actions.plan import Outcome, Plan, Step, counted, require_store
+from claude_tui.errors import reason
+from claude_tui.index.catalog import Scope, Session
+from claude_tui.index.index import Index
+from claude_tui.own_folders import make_private
+from claude_tui.progress import Progress
+from claude_tui.reports.retention import Outlook
+from claude_tui.store.layout import EARLIER_COPY, PARTIAL, PROJECTS, address
+from claude_tui.store.tree import File
+
+_COPY, _UPDATE, _REFILE = "copy", "update", "refile"
+
+
+def expiring_sessions(index: Index, scope: Scope, days: float) -> list[Session]:
+    """Those with any file that a sweep may take within so many days, even a sweep now paused."""
+    outlook = Outlook(index, scope)
+    outlook.policy = outlook.policy._replace(paused="")
+    return outlook.sessions_touched(outlook.within(days))
+
+
+def _is_current(kept: File | None, file: File) -> bool:
+    # Some file systems keep times to two seconds only.
+    return (
+        kept is not None
+        and kept.size == file.size
+        and (
+            kept.mtime == file.mtime or (kept.mtime % 1 == 0 and abs(kept.mtime - file.mtime) <= 2)
+        )
+    )
+
+
+def _steps(index: Index, session: Session) -> Iterator[Step]:
+    catalog, folder = index.catalog, session.main.address.folder
+    if not session.is_swept and catalog.archived_in.get(session.id, folder) != folder:
+        for holding in (h for h in catalog.kept_holdings(session) if h.folder):
+            for path, _ in catalog.archive.walk(holding.path):
+                yield Step(
+                    _REFILE, path, note=f"{PROJECTS}/{folder}/{address(path).name}", kept=True
+                )
+    for holding in session.holdings(catalog.tree):
+        for path, file in catalog.tree.walk(holding.path):
+            kept = catalog.archive.file(path)
+            if not _is_current(kept, file) and not path.endswith(PARTIAL):
+                yield Step(_UPDATE if kept else _COPY, path, file.size)
+
+
+def plan_keep(index: Index, sessions: Sequence[Session]) -> Plan:
+    require_store(index)
+    steps = list(dict.fromkeys(step for session in sessions for step in _steps(index, session)))
+    title = f"Keep {counted(len(sessions), 'session')}"
+    notes = [f"The archive is {index.store.abbreviated(index.archive)}. The store is not changed."]
+    if sessions and not steps:
+        notes.insert(0, "Every file is already kept as it is now.")
+    return Plan("keep", title, steps, lambda progress: _execute(index, steps, progress), notes)
+
+
+def _execute(index: Index, steps: list[Step], progress: Progress) -> Outcome:
+    """One file's failure does not stop the rest: each one that is kept is a gain."""
+
+    def attempt(step: Step) -> str:
+        try:
+            _refile(index, step) if step.verb == _REFILE else _keep_file(index, step.path)
+        except OSError as error:
+            return reason(error)
+        return ""
+
+    refiles = [step for step in steps if step.verb == _REFILE]
+    copies = [step for step in steps if step.verb != _REFILE]
+    with safe_files.exclusive(index):
+        causes = list(map(attempt, refiles))
+        threads = ThreadPoolExecutor(2)
+        try:
+            for cause in threads.map(attempt, copies):
+                causes.append(cause)
+                progress(len(causes), len(steps))
+        finally:
+            threads.shutdown(cancel_futures=True)
+    results = list(zip(refiles + copies, causes, strict=True))
+    return Outcome([s for s, cause in results if not cause], [r for r in results if r[1]])
+
+
+def _refile(index: Index, step: Step) -> None:
+    """The session has moved to another project folder, and its kept files follow it."""
+    source, target = (safe_files.inside(index.archive, path) for path in (step.path, step.note))
+    make_private(index.archive / step.note.rpartition("/")[0])
+    if os.path.lexists(source):
+        os.rename(source, _name_aside(target) if os.path.lexists(target) else target)
+
+
+def _name_aside(path: str) -> str:
+    stem, extension = os.path.splitext(path)
+    names = (f"{stem}{EARLIER_COPY}{number}{extension}" for number in count(1))
+    return next(name for name in names if not os.path.lexists(name))
+
+
+def _keep_file(index: Index, path: str) -> None:
+    source, target = (safe_files.inside(root, path) for root in (index.store.root, index.archive))
+    if ".jsonl" not in path.rpartition("/")[2] or not os.path.lexists(target):
+        safe_files.copy(source, target, keep_mtime=True, overwrite=True)
+        return
+    before = os.stat(source)
+    with safe_files.replacing(target) as partial:
+        shutil.copyfile(source, partial)  # the copy is compared, because the source may change
+        if not safe_files.is_prefix(target, partial):
+            # Renamed, not copied: after a kill here, the next run finds no target and copies.
+            os.rename(target, _name_aside(target))
+        os.utime(partial, ns=(before.st_atime_ns, before.st_mtime_ns))
+        safe_files.flush(partial)

@@ -1,0 +1,58 @@
+"""An action is a plan, which is a value to show, and its execution."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from claude_tui.errors import Refusal, reason
+from claude_tui.index.index import Index
+from claude_tui.progress import Progress
+
+
+class Step(NamedTuple):
+    verb: str
+    path: str  # relative to the store, or to the archive if `kept`
+    bytes: int = 0
+    note: str = ""
+    kept: bool = False
+
+
+class Outcome(NamedTuple):
+    done: Sequence[Step] = ()
+    failed: Sequence[tuple[Step, str]] = ()  # each with its cause
+    notes: Sequence[str] = ()
+    sequel: "Plan | None" = None  # what the user may want next
+
+
+class Plan(NamedTuple):
+    action: str
+    title: str
+    steps: Sequence[Step]
+    execute: Callable[[Progress], Outcome]
+    notes: Sequence[str] = ()
+    warnings: Sequence[str] = ()  # of what is lost
+    obstacle: str = ""  # why it can only be shown
+    precaution: "Plan | None" = None  # what the user may want first
+
+    @property
+    def bytes(self) -> int:
+        return sum(step.bytes for step in self.steps)
+
+
+def require_store(index: Index) -> None:
+    if index.store.lone_file:
+        raise Refusal("This transcript was opened outside a store, so it can only be read.")
+
+
+def run_steps(steps: Sequence[Step], act: Callable[[Step], object], progress: Progress) -> Outcome:
+    """In order, up to the first that fails. Each step leaves its file whole or untouched."""
+    for number, step in enumerate(steps):
+        progress(number, len(steps))
+        try:
+            act(step)
+        except OSError as error:
+            return Outcome(steps[:number], [(step, reason(error))])
+    return Outcome(steps)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

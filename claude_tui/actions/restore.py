@@ -1,0 +1,68 @@
+"""Puts kept sessions back into the store."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from claude_tui.actions import safe_files
+from claude_tui.actions.plan import Outcome, Plan, Step, counted, require_store, run_steps
+from claude_tui.errors import Refusal
+from claude_tui.index.catalog import Session
+from claude_tui.index.index import Index
+from claude_tui.progress import Progress
+from claude_tui.store.layout import EARLIER_COPY, PARTIAL, PROJECTS, SESSION_FOLDERS, address
+from claude_tui.store.sidecars import running_sessions
+
+_RESTORE, _COMPLETE, _REFRESH = "restore", "complete", "refresh"
+
+
+def _steps(index: Index, session: Session, notes: list[str]) -> Iterator[tuple[Step, str]]:
+    """Each step with the kept file that it takes."""
+    catalog = index.catalog
+    is_live = catalog.is_live(session, index.clock.now())
+    kept = [found for h in catalog.kept_holdings(session) for found in catalog.archive.walk(h.path)]
+    # The transcript last, so that the session cannot be resumed before it is whole.
+    for source, file in sorted(kept, key=lambda pair: pair[0].endswith(f"/{session.id}.jsonl")):
+        path = source
+        if source.startswith(f"{PROJECTS}/"):  # a second copy in another folder would break resume
+            path = f"{PROJECTS}/{session.main.address.folder}/{address(source).name}"
+        if source.endswith(PARTIAL) or EARLIER_COPY in source.rpartition("/")[2]:
+            continue
+        if not (present := catalog.tree.file(path)):
+            yield Step(_RESTORE, path, file.size), source
+            continue
+        shorter, longer = index.locate(path), index.locate(source, True)
+        is_cut = path.endswith(".jsonl") and present.size < file.size and not is_live
+        if is_cut and safe_files.is_prefix(shorter, longer):
+            yield Step(_COMPLETE, path, file.size, "the store holds only its beginning"), source
+            continue
+        if present.size != file.size or not safe_files.is_prefix(shorter, longer):
+            notes.append(f"{path} differs from the kept copy, and stays as it is.")
+        yield Step(_REFRESH, path, note="only its time"), source
+
+
+def plan_restore(index: Index, sessions: Sequence[Session]) -> Plan:
+    require_store(index)
+    if unkept := [session.id for session in sessions if not session.is_kept]:
+        raise Refusal(f"Session {unkept[0]} is not kept, so there is nothing to restore.")
+    notes = ["Files get fresh times, so that the next sweep spares them. The kept copy stays."]
+    sources = dict(found for session in sessions for found in _steps(index, session, notes))
+
+    def act(step: Step) -> None:
+        target = safe_files.inside(index.store.root, step.path)
+        source = safe_files.inside(index.archive, sources[step])
+        if step.verb == _REFRESH:
+            os.utime(target)
+        else:
+            is_cut = step.verb == _COMPLETE and safe_files.is_prefix(target, source)
+            is_held = is_cut and address(step.path).owner in running_sessions(index.store.root)
+            safe_files.copy(source, target, keep_mtime=False, overwrite=is_cut and not is_held)
+        if (names := step.path.split("/"))[0] in SESSION_FOLDERS:
+            os.utime(index.locate("/".join(names[:2])))  # these are swept by the folder's time
+
+    def execute(progress: Progress) -> Outcome:
+        with safe_files.exclusive(index):
+            return run_steps(list(sources), act, progress)
+
+    return Plan(
+        "restore", f"Restore {counted(len(sessions), 'session')}", list(sources), execute, notes
+    )

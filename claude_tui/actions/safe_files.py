@@ -1,0 +1,94 @@
+"""File operations that leave every file whole, whenever they are stopped."""
+
+import errno
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from claude_tui.errors import Refusal, reason
+from claude_tui.index.index import Index
+from claude_tui.own_folders import make_private
+from claude_tui.store.files import open_regular
+from claude_tui.store.layout import PARTIAL, lineage
+
+_BLOCK = 1 << 20
+_LOCK_PATIENCE = 120  # seconds
+
+
+def inside(root: Path, path: str) -> str:
+    """Where a path lies under a root. Raises OSError if a symbolic link leads it elsewhere."""
+    for part in lineage(path):
+        if os.path.islink(f"{root}/{part}"):
+            raise OSError(errno.ELOOP, f"{part} is a symbolic link, which no action follows")
+    return f"{root}/{path}"
+
+
+@contextmanager
+def replacing(target: str | Path) -> Iterator[str]:
+    """A new private file to fill, which then takes the target's name in one step."""
+    partial = f"{target}{PARTIAL}"
+    with suppress(FileNotFoundError):
+        os.unlink(partial)  # left by a run that was killed
+    os.close(os.open(partial, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+    try:
+        yield partial
+        os.replace(partial, target)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(partial)
+        raise
+
+
+def flush(path: str) -> None:
+    with open(path, "r+b") as file:
+        os.fsync(file.fileno())
+
+
+def copy(source: str, target: str, keep_mtime: bool, overwrite: bool) -> None:
+    make_private(Path(target).parent)
+    before = os.stat(source)
+    with replacing(target) as partial:
+        shutil.copyfile(source, partial)
+        if keep_mtime:
+            os.utime(partial, ns=(before.st_atime_ns, before.st_mtime_ns))
+        if os.path.lexists(target):
+            if not overwrite:
+                raise OSError(errno.EEXIST, "It has appeared since the plan was made")
+            flush(partial)  # a power cut must not leave less than there was
+
+
+def is_prefix(shorter: str, longer: str) -> bool:
+    """Whether the second file begins with all of the first."""
+    with open_regular(shorter) as first, open_regular(longer) as second:
+        while block := first.read(_BLOCK):
+            if second.read(len(block)) != block:
+                return False
+    return True
+
+
+def remove(path: str) -> None:
+    if os.path.isdir(path):
+        shutil.rmtree(path)
+    elif os.path.lexists(path):
+        os.unlink(path)
+
+
+@contextmanager
+def exclusive(index: Index) -> Iterator[None]:
+    """One action at a time on a store. SQLite's lock is portable, and dies with its holder."""
+    path = index.own.data / "locks" / index.store.key
+    try:
+        make_private(path.parent)
+        path.touch(0o600)
+        lock = sqlite3.connect(path, _LOCK_PATIENCE, isolation_level=None)
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN EXCLUSIVE")
+    except OSError as error:
+        raise Refusal(f"Nothing was done: {path.parent} cannot be used: {reason(error)}.") from None
+    except sqlite3.Error as error:
+        raise Refusal(f"Nothing was done: {path} cannot be locked: {error}.") from None
+    with closing(lock):
+        yield

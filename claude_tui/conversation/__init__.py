@@ -1,0 +1,1 @@
+"""A transcript as the items that a person reads."""

@@ -1,0 +1,1 @@
+"""An invented store, for `--demo`, the tests and the snapshots."""

@@ -1,0 +1,1 @@
+"""The SQLite cache, the sync that makes it agree with the files, and the watcher."""

@@ -1,0 +1,193 @@
+"""The store's projects and sessions at one moment."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from claude_tui.clock import DAY
+from claude_tui.errors import Refusal
+from claude_tui.index.transcript import Transcript
+from claude_tui.store.config import Config
+from claude_tui.store.facts import Facts
+from claude_tui.store.holdings import Holding, holdings
+from claude_tui.store.layout import EARLIER_COPY
+from claude_tui.store.prompt_log import LoggedPrompt
+from claude_tui.store.settings import Policy
+from claude_tui.store.sweep import Doomed
+from claude_tui.store.tree import EMPTY, Folder
+
+SOON_DAYS = 7
+_LIVE_SECONDS = 60
+
+
+class Scope(NamedTuple):
+    """The whole store, a project, a session, or one further transcript of a session."""
+
+    project: str = ""
+    session: str = ""
+    transcript: str = ""  # its name within the project's folder
+
+    @property
+    def is_store(self) -> bool:
+        return not (self.project or self.session)
+
+
+class Session(NamedTuple):
+    """A session, or a stray: transcripts that hold no conversation or whose parent is gone."""
+
+    id: str
+    project: str  # the key of a Project
+    is_verified: bool  # the project's path gives the name of the session's folder
+    names_its_path: bool  # and that path is from its own records
+    is_stray: bool
+    transcripts: Sequence[Transcript]  # the main one first
+    updated: float
+    records: int
+    bytes: int  # in the store, or in the archive once it is swept
+    store_bytes: int
+    folder_bytes: Sequence[tuple[str, int]]  # the part that lies in project folders
+    is_kept: bool
+    plans: Sequence[str]  # the slugs whose plans count toward it
+
+    @property
+    def main(self) -> Transcript:
+        return self.transcripts[0]
+
+    @property
+    def facts(self) -> Facts:
+        return self.transcripts[0].facts
+
+    @property
+    def is_swept(self) -> bool:
+        return self.transcripts[0].kept
+
+    @property
+    def slugs(self) -> set[str]:
+        return {slug for transcript in self.transcripts for slug in transcript.facts.slugs}
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(session=self.id)
+
+    def scope_of(self, transcript: Transcript) -> Scope:
+        name = "" if transcript.id == self.main.id else transcript.address.name
+        return Scope(session=self.id, transcript=name)
+
+    def holdings(self, root: Folder) -> Iterator[Holding]:
+        """All its files under a root, with the plans that it shares."""
+        return holdings(root, self.id, (t.path for t in self.transcripts), sorted(self.slugs))
+
+
+class Project(NamedTuple):
+    key: str  # its path, or a folder's name if no path is known
+    has_path: bool
+    is_verified: bool
+    folders: Sequence[str]
+    sessions: Sequence[Session]  # newest first, as are the strays
+    strays: Sequence[Session]
+    bytes: int
+    loose_bytes: int  # memory and other files in its folders that are no session's
+    updated: float
+    is_gone: bool  # its directory no longer exists
+    repository: str  # if it is a worktree
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(project=self.key)
+
+
+class Problem(NamedTuple):
+    path: str
+    reason: str
+
+
+class Catalog(NamedTuple):
+    tree: Folder = EMPTY
+    archive: Folder = EMPTY
+    projects: Mapping[str, Project] = {}
+    sessions: Mapping[str, Session] = {}  # newest first, strays included
+    transcripts: Mapping[int, Transcript] = {}
+    config: Config = Config()
+    running: frozenset[str] = frozenset()
+    archived_in: Mapping[str, str] = {}  # the archive's folder for each kept session
+    policy: Policy | None = None  # None until more than the transcripts has been looked at
+
+    def is_live(self, session: Session, now: float) -> bool:
+        if session.id in self.running:
+            return True
+        recent = now - _LIVE_SECONDS
+        return session.updated > recent and any(
+            t.file.mtime > recent and t.facts.ended > recent and not t.kept
+            for t in session.transcripts
+        )
+
+    def expiry(self, session: Session) -> float | None:
+        """From when a sweep may delete its transcript. None if none will, or it is gone."""
+        main = session.transcripts[0]
+        if main.kept or not self.policy or self.policy.paused:
+            return None
+        return Doomed(main.file.mtime, main.path, 0, main.facts.is_desktop).eligible(self.policy)
+
+    def is_expiring(self, session: Session, now: float) -> bool:
+        expiry = self.expiry(session)
+        return expiry is not None and expiry < now + SOON_DAYS * DAY
+
+    def members(self, scope: Scope) -> list[Session]:
+        """The sessions and strays in a scope, newest first."""
+        if scope.session:
+            return [found] if (found := self.sessions.get(scope.session)) else []
+        if scope.project:
+            return [s for s in self.sessions.values() if s.project == scope.project]
+        return list(self.sessions.values())
+
+    def conversations(self, scope: Scope) -> list[Session]:
+        return [session for session in self.members(scope) if not session.is_stray]
+
+    def transcripts_in(self, scope: Scope) -> list[Transcript]:
+        found = [t for session in self.members(scope) for t in session.transcripts]
+        return (
+            [t for t in found if t.address.name == scope.transcript] if scope.transcript else found
+        )
+
+    def file_ids(self, scope: Scope) -> list[int]:
+        return [transcript.id for transcript in self.transcripts_in(scope)]
+
+    def session_of(self, file: int) -> Session | None:
+        return self.sessions.get(found.owner) if (found := self.transcripts.get(file)) else None
+
+    def session_logged(self, prompt: LoggedPrompt) -> Session | None:
+        """The session of a logged prompt, if its transcript is still there."""
+        session = self.sessions.get(prompt.session)
+        return session if session and session.main.address.is_main else None
+
+    def kept_holdings(self, session: Session) -> Iterator[Holding]:
+        """Its files in the archive, which may be filed under the folder that it has since left."""
+        folder = self.archived_in.get(session.id, session.main.address.folder)
+        paths = (f"projects/{folder}/{t.address.name}" for t in session.transcripts)
+        return holdings(self.archive, session.id, paths, sorted(session.slugs))
+
+    def resolve(self, given: str) -> Session:
+        """The session with this id, or the only one whose id starts so."""
+        if found := self.sessions.get(given):
+            return found
+        start = given.lower()
+        matches = [s for id, s in self.sessions.items() if start and id.lower().startswith(start)]
+        matches = [session for session in matches if not session.is_stray] or matches
+        if not matches:
+            raise Refusal(f"No session's id starts with '{given}'.")
+        if len(matches) > 1:
+            listed = ", ".join(session.id for session in matches[:4])
+            raise Refusal(f"'{given}' starts the ids of {len(matches)} sessions, such as {listed}.")
+        return matches[0]
+
+    def problems(self) -> list[Problem]:
+        """What could not be read."""
+        found = [Problem(t.path, t.problem) for t in self.transcripts.values() if t.problem]
+        for prefix, folder in self.tree.descend():
+            found += (Problem(prefix + name or ".", why) for name, why in folder.problems.items())
+        if self.config.problem:
+            found.append(Problem(".claude.json", self.config.problem))
+        return sorted(found)
+
+
+def is_earlier_copy(transcript: Transcript) -> bool:
+    return EARLIER_COPY in transcript.address.name

@@ -1,0 +1,112 @@
+"""Reads one stretch of a transcript into rows, in this process or in a worker."""
+
+import gc
+import os
+import pickle
+import sys
+from collections.abc import Sequence
+from io import BufferedReader
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from claude_tui.errors import reason
+from claude_tui.index.rows import Rows
+from claude_tui.store.digest import Digest, long_hash
+from claude_tui.store.facts import Facts
+from claude_tui.store.files import open_regular
+from claude_tui.store.lines import BUFFER_SIZE, LineReader, skip_line
+
+_SAMPLE = 4096
+
+
+class Job(NamedTuple):
+    file: int
+    path: str
+    start: int
+    stop: int
+    is_first: bool  # else `start` lies in some line, which is left to the job before
+
+
+class Batch(NamedTuple):
+    """What a job found. The fields from `kinds` on are rows of the tables of those names."""
+
+    start: int = -1  # -1 if no line begins in the stretch
+    end: int = 0
+    lines: int = 0
+    fingerprints: tuple[int, int] = (0, 0)  # before the start and before the end
+    problem: str = ""
+    facts: Facts = Facts()
+    rows: Rows | None = None
+    kinds: Sequence[Any] = ()
+    tallies: Sequence[Any] = ()
+    growth: Sequence[Any] = ()
+    responses: Sequence[Any] = ()
+    calls: Sequence[Any] = ()
+    late_results: Sequence[Any] = ()
+    events: Sequence[Any] = ()
+
+
+def _fingerprint(file: BufferedReader, end: int) -> int:
+    """Of the first and last bytes before `end`: enough to tell an append from a rewrite."""
+    if not end:
+        return 0
+    file.raw.seek(0)
+    head = file.raw.read(min(end, _SAMPLE)) or b""
+    file.raw.seek(max(0, end - _SAMPLE))
+    return crc32(file.raw.read(min(end, _SAMPLE)) or b"", crc32(head))
+
+
+def _is_between_lines(file: BufferedReader, offset: int) -> bool:
+    """False if a record that lacked its newline has had more glued onto it."""
+    file.seek(max(0, offset - 1))
+    around = file.read(3)
+    return offset == 0 or around[:1] == b"\n" or b"\r\n".startswith(around[1:]) or around[1] == 10
+
+
+def _read(job: Job, file: BufferedReader) -> Batch:
+    start = job.start
+    if not job.is_first:
+        file.seek(start - 1)
+        if (start := skip_line(file, job.stop - 1)) < 0:
+            return Batch()
+    is_intact = _is_between_lines(file, start)
+    file.seek(start)
+    lines, digest = LineReader(file, job.stop), Digest(job.file)
+    for entry in lines:
+        digest.add(*entry)
+    before = _fingerprint(file, start) if is_intact else -1
+    key = job.file
+    return Batch(
+        start,
+        lines.offset,
+        lines.lines,
+        (before, _fingerprint(file, lines.offset)),
+        "",
+        digest.facts(),
+        Rows.of(digest.rows),
+        [(tally[0], *kind) for kind, tally in digest.tallies.items()],
+        [(key, *tally) for tally in digest.tallies.values()],
+        [(key, *quarter) for quarter in digest.growth.items()],
+        sorted((key, long_hash(id), *r[:-1], *r[-1]) for id, r in digest.responses.items()),
+        [(key, *call) for call in sorted(digest.calls, key=lambda call: call[0])],
+        [(key, *result) for result in digest.late_results],
+        [(key, *event) for event in digest.events],
+    )
+
+
+def read(job: Job) -> Batch:
+    try:
+        with open_regular(job.path, BUFFER_SIZE) as file:
+            return _read(job, file)
+    except OSError as error:
+        return Batch(problem=reason(error))
+
+
+def serve() -> None:
+    """Answer lists of jobs until the parent closes the pipe or dies."""
+    gc.disable()  # parsed JSON has no cycles
+    if sys.platform != "win32":
+        os.nice(5)  # the screen comes first
+    while sys.stdin.buffer.peek(1):
+        pickle.dump([read(job) for job in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)
+        sys.stdout.buffer.flush()

@@ -1,0 +1,202 @@
+"""Makes the index agree with the files, reading only what was appended.
+
+Several programs can share one index. Each reads without a lock, and writes a batch only if the
+transcript's row is still the one it started from; otherwise it plans that file again.
+"""
+
+import os
+from collections import deque
+from sqlite3 import Connection
+from typing import TYPE_CHECKING, NamedTuple
+
+from claude_tui.index import writes
+from claude_tui.index.database import Database, writing
+from claude_tui.index.disk import Changes, Disk
+from claude_tui.index.reader import Batch, Job, read
+from claude_tui.index.transcript import Mark, Stamp, Transcript
+from claude_tui.store.facts import Facts
+
+if TYPE_CHECKING:
+    from claude_tui.index.workers import Workers
+
+_STRETCH = 8_000_000  # bytes in one job, so that workers can share a large file
+_IN_PLACE = 12_000_000  # less than this is read before workers would have started
+
+
+class _Reading(NamedTuple):
+    """A file whose jobs are under way."""
+
+    stamp: Stamp
+    from_start: bool
+    is_spoiled: bool = False
+
+
+class Sync:
+    def __init__(self, disk: Disk, database: Database) -> None:
+        self._disk, self._database = disk, database
+        self.transcripts: dict[int, Transcript] = {}
+        self.changed: set[int] = set()  # for the caller to take and clear
+        self.urgent: frozenset[int] = frozenset()  # files to read before the others that wait
+        self.done = self.total = 0  # bytes, since the index was last up to date
+        self._stale: set[int] = set()
+        self._rewritten: set[int] = set()
+        self._readings: dict[int, _Reading] = {}
+        self._jobs: deque[Job] = deque()
+        self._workers: Workers | None = None
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._stale or self._readings)
+
+    def use(self, database: Database) -> None:
+        """Start again on another database."""
+        self.close()
+        self._database = database
+        self._readings.clear()
+        self._jobs.clear()
+        self.done = self.total = 0
+        self.take({}, self.stored_rows())
+
+    def stored_rows(self) -> dict[int, tuple[int, bytes]]:
+        with self._database.connection() as db:
+            return {file: (revision, state) for file, revision, state in writes.all_stored(db)}
+
+    def take(self, changes: Changes, rows: dict[int, tuple[int, bytes]] | None) -> None:
+        """Note what changed on disk. With the index's `rows`, also what other programs did."""
+        gone: list[Transcript] = []
+        arrived: dict[tuple[int, str], Transcript] = {}
+        for (kept, path), file in changes.items():
+            if file is None:
+                id = Transcript.id_of(path, kept)
+                gone += [self.transcripts.pop(id)]
+                self._stale.discard(id)
+                self.changed.add(id)
+                continue
+            found = Transcript.found(path, kept, file)
+            if known := self.transcripts.get(found.id):
+                found = known._replace(file=file)
+            else:
+                arrived[file.inode, found.address.name] = found
+            self._put(
+                found if rows is None else writes.restored(found, *rows.get(found.id, (0, b"")))
+            )
+        for known in list(self.transcripts.values()) if rows is not None else ():
+            revision, state = (rows or {}).get(known.id, (0, b""))
+            if revision != known.revision:
+                self._put(writes.restored(known, revision, state))
+        if (
+            lost := {transcript.id for transcript in gone}
+            | (rows or {}).keys() - self.transcripts.keys()
+        ):
+            with self._database.connection() as db, writing(db):
+                for old in gone:
+                    self._follow_move(db, old, arrived.get((old.file.inode, old.address.name)))
+                for id in lost:
+                    writes.forget(db, id)
+
+    def _put(self, transcript: Transcript) -> None:
+        self.transcripts[transcript.id] = transcript
+        self.changed.add(transcript.id)
+        if transcript.stamp != transcript.file_stamp:
+            self._stale.add(transcript.id)
+
+    def _follow_move(self, db: Connection, old: Transcript, new: Transcript | None) -> None:
+        if new and (old := writes.stored(db, old)).revision:
+            self._put(writes.move(db, old, new))
+
+    def step(self) -> None:
+        """Do a little of what is left: tens of milliseconds of it."""
+        self._plan()
+        if self._workers is None and self.total - self.done < _IN_PLACE:
+            results = [(job, read(job)) for job in self._jobs]
+            self._jobs.clear()
+        else:
+            if self._workers is None:
+                from claude_tui.index.workers import Workers
+
+                self._workers = Workers()
+            results = self._workers.exchange(self._jobs)
+        if results:
+            self._write(results)
+        if not self._readings:
+            self.done = self.total = 0
+            self.close()
+
+    def _plan(self) -> None:
+        ready = [self.transcripts[id] for id in self._stale - self._readings.keys()]
+        with self._database.connection() as db:
+            for known in sorted(ready, key=lambda transcript: transcript.file.mtime):
+                # Each goes to the front, so that the newest files are read first.
+                self._jobs.extendleft(reversed(self._jobs_for(writes.stored(db, known))))
+                self._stale.discard(known.id)
+        if urgent := self.urgent:
+            self.urgent = frozenset()
+            self._jobs = deque(sorted(self._jobs, key=lambda job: job.file not in urgent))
+
+    def _jobs_for(self, known: Transcript) -> list[Job]:
+        self._put(known)
+        path, stamp, old = self._disk.locate(known.path, known.kept), known.file_stamp, known.stamp
+        if known.revision:
+            try:  # after the row was fetched, or another program's newer row would look rewritten
+                stamp = Stamp.of(os.stat(path))
+            except OSError:
+                return []
+        if stamp == old:
+            return []
+        grew = stamp.inode == old.inode and stamp.size > old.size >= 0
+        from_start = not grew or known.id in self._rewritten
+        self._rewritten.discard(known.id)
+        self._readings[known.id] = _Reading(stamp, from_start)
+        first = 0 if from_start else known.mark.offset
+        self.total += stamp.size - first
+        return [
+            Job(known.id, path, start, min(start + _STRETCH, stamp.size), start == first)
+            for start in range(first, max(stamp.size, first + 1), _STRETCH)
+        ]
+
+    def _write(self, results: list[tuple[Job, Batch]]) -> None:
+        written: dict[int, Transcript] = {}
+        with self._database.connection() as db, writing(db):
+            for job, batch in results:
+                self.done += job.stop - job.start
+                known = written.get(job.file) or self.transcripts.get(job.file)
+                if known and not self._readings[job.file].is_spoiled:
+                    written[job.file] = self._add(db, known, job, batch)
+                if job.stop == self._readings[job.file].stamp.size:
+                    del self._readings[job.file]
+        # Only now, so that nobody sees a transcript whose rows cannot be read yet.
+        self.transcripts.update(written)
+        self.changed.update(written)
+
+    def _add(self, db: Connection, known: Transcript, job: Job, batch: Batch) -> Transcript:
+        reading = self._readings[job.file]
+        if batch.problem:
+            self._readings[job.file] = reading._replace(is_spoiled=True)
+            return known._replace(problem=batch.problem)
+        if writes.stored(db, known) is not known:
+            return self._plan_again(known)
+        if job.is_first and reading.from_start:
+            if known.revision:
+                writes.forget(db, known.id)
+            known = known.indexed(
+                Stamp(), Mark(generation=int.from_bytes(os.urandom(7))), Facts(), 0
+            )
+        # Until its last job, a file is stamped as a shorter one, so that a kill loses nothing.
+        stamp = reading.stamp._replace(size=job.stop)
+        if batch.start < 0:
+            return writes.save(db, known, stamp, known.mark, known.facts)
+        if (batch.start, batch.fingerprints[0]) != (known.mark.offset, known.mark.fingerprint):
+            if job.is_first:
+                self._rewritten.add(known.id)
+            return self._plan_again(known)
+        return writes.append(db, known, batch, stamp)
+
+    def _plan_again(self, known: Transcript) -> Transcript:
+        self._readings[known.id] = self._readings[known.id]._replace(is_spoiled=True)
+        self._stale.add(known.id)
+        return known
+
+    def close(self) -> None:
+        if workers := self._workers:
+            self._workers = None
+            workers.close()

@@ -1,0 +1,118 @@
+"""Every change to the index's rows for a transcript. The caller holds the transaction."""
+
+import os
+from array import array
+from collections.abc import Iterator
+from sqlite3 import Connection, DatabaseError
+
+import orjson
+
+from claude_tui.clock import QUARTER_HOUR
+from claude_tui.index.database import FILE_TABLES
+from claude_tui.index.reader import Batch
+from claude_tui.index.transcript import Mark, Stamp, Transcript
+from claude_tui.store.facts import Facts
+
+_USAGE = "output, input, cache_read, cache_write, cache_write_1h, searches, model, fast, us_only"
+_NEW_USAGE = ", ".join(f"excluded.{column}" for column in _USAGE.split(", "))
+_INSERTS = {
+    "kinds": "INSERT OR IGNORE INTO kinds VALUES (?, ?, ?)",
+    "tallies": """INSERT INTO tallies VALUES (?, ?, ?, ?) ON CONFLICT (file, kind)
+        DO UPDATE SET records = records + excluded.records, bytes = bytes + excluded.bytes""",
+    "calls": "INSERT OR IGNORE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    "events": "INSERT OR IGNORE INTO events VALUES (?, ?, ?, ?, ?, ?)",
+    "responses": f"""INSERT INTO responses VALUES ({", ".join("?" * 16)}) ON CONFLICT (file, id)
+        DO UPDATE SET ({_USAGE}) = ({_NEW_USAGE}) WHERE ({_NEW_USAGE}) > ({_USAGE})""",
+}
+_GROW = """INSERT INTO growth VALUES (?, ?, ?) ON CONFLICT (file, quarter)
+    DO UPDATE SET bytes = bytes + excluded.bytes"""
+_ANSWER = """UPDATE calls SET result = ?3, failed = ?4, bytes = ?5
+    WHERE file = ?1 AND id = ?2 AND result IS NULL AND offset =
+        (SELECT max(offset) FROM calls WHERE file = ?1 AND id = ?2 AND offset <= ?3)"""
+# A result whose call is not in the file stands as a call without a tool.
+_ADOPT = "INSERT OR IGNORE INTO calls VALUES (?1, ?2, ?3, 0, 0, NULL, ?3, ?4, ?5)"
+UNSETTLE = """INSERT INTO unsettled {} ON CONFLICT (file)
+    DO UPDATE SET since = min(since, excluded.since)"""
+
+
+def stored(db: Connection, transcript: Transcript) -> Transcript:
+    """The transcript as the index has it now, which another program may have changed."""
+    row = db.execute("SELECT revision, state FROM transcripts WHERE file = ?", (transcript.id,))
+    return restored(transcript, *(row.fetchone() or (0, b"")))
+
+
+def restored(transcript: Transcript, revision: int, state: bytes) -> Transcript:
+    if revision == transcript.revision:
+        return transcript
+    if not revision:
+        return transcript.indexed(Stamp(), Mark(), Facts(), 0)
+    try:
+        stamp, mark, facts = orjson.loads(state)
+        return transcript.indexed(
+            Stamp._make(stamp), Mark._make(mark), Facts._make(facts), revision
+        )
+    except (ValueError, TypeError):
+        raise DatabaseError("A row of the index is damaged") from None
+
+
+def all_stored(db: Connection) -> Iterator[tuple[int, int, bytes]]:
+    return db.execute("SELECT file, revision, state FROM transcripts")
+
+
+def save(
+    db: Connection, transcript: Transcript, stamp: Stamp, mark: Mark, facts: Facts
+) -> Transcript:
+    saved = transcript.indexed(stamp, mark, facts, int.from_bytes(os.urandom(7)) + 1)
+    state = orjson.dumps([tuple(stamp), tuple(mark), tuple(facts)])
+    session = saved.owner.encode("utf-8", "replace").decode()
+    row = saved.id, saved.revision, state, facts.started, bool(facts.continued_in), session
+    db.execute("INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?)", row)
+    return saved
+
+
+def append(db: Connection, before: Transcript, batch: Batch, stamp: Stamp) -> Transcript:
+    mark, facts = before.mark, before.facts
+    if batch.rows and batch.rows.size:
+        rows = batch.rows
+        if mark.lines:
+            rows = rows._replace(lines=array("I", [line + mark.lines for line in rows.lines]))
+        chunk = before.id, facts.records + facts.damaged, *(column.tobytes() for column in rows)
+        db.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", chunk)
+        _add_rows(db, before, batch)
+        facts = facts.followed_by(batch.facts) if mark.offset else batch.facts
+    mark = Mark(batch.end, mark.lines + batch.lines, batch.fingerprints[1], mark.generation)
+    return save(db, before, stamp, mark, facts)
+
+
+def _add_rows(db: Connection, before: Transcript, batch: Batch) -> None:
+    # First, so that a result is not paired with a later call that uses its id again.
+    for result in batch.late_results:
+        if not db.execute(_ANSWER, result).rowcount:
+            db.execute(_ADOPT, result)
+    for table, statement in _INSERTS.items():
+        if rows := getattr(batch, table):
+            db.executemany(statement, rows)
+    latest = int(before.facts.last_time) // QUARTER_HOUR
+    db.executemany(_GROW, [(file, quarter or latest, size) for file, quarter, size in batch.growth])
+    if not before.facts.started or batch.facts.continued_in or not before.facts.session_id:
+        db.execute(UNSETTLE.format("VALUES (?, 0)"), (before.id,))  # its claim on copies changed
+    else:
+        earliest = UNSETTLE.format("SELECT file, time FROM responses WHERE file = ? AND id = ?")
+        db.executemany(earliest, [response[:2] for response in batch.responses])
+
+
+def forget(db: Connection, file: int) -> None:
+    heirs = """SELECT other.file, 0 FROM responses own JOIN responses other USING (id)
+        WHERE own.file = ?1 AND other.file != ?1"""
+    db.execute(UNSETTLE.format(heirs), (file,))
+    for table in FILE_TABLES:
+        db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
+
+
+def move(db: Connection, old: Transcript, new: Transcript) -> Transcript:
+    """Give the rows of a file that was renamed to its new name, so that it is not read again."""
+    forget(db, new.id)
+    for table in FILE_TABLES:
+        db.execute(f"UPDATE {table} SET file = ? WHERE file = ?", (new.id, old.id))
+    db.execute(UNSETTLE.format("VALUES (?, 0)"), (new.id,))
+    return save(db, new, old.stamp._replace(ctime=new.file.ctime), old.mark, old.facts)

@@ -1,0 +1,1 @@
+"""One module for each question: a function from a scope to frozen values."""

@@ -1,0 +1,145 @@
+"""What a sweep would remove, and when."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from claude_tui.clock import DAY, QUARTER_HOUR
+from claude_tui.errors import Refusal
+from claude_tui.index.catalog import Catalog, Scope, Session
+from claude_tui.index.index import Index
+from claude_tui.reports.growth import Growth
+from claude_tui.store.files import read_text
+from claude_tui.store.layout import LAST_SWEEP, PROJECTS, is_transcript_name, lineage, owner_of
+from claude_tui.store.settings import Policy
+from claude_tui.store.sweep import Doomed, doomed_in_project, doomed_outside_projects
+from claude_tui.store.values import moment
+
+
+class Loss(NamedTuple):
+    """What becomes eligible on one day, or is already."""
+
+    day: date | None
+    bytes: int
+    sessions: list[Session]  # whose transcripts are among it
+    doomed: list[Doomed]
+
+
+class Settling(NamedTuple):
+    """The size at which sweeping balances growth."""
+
+    transcripts: int
+    side_files: int
+    never_swept: int
+
+    @property
+    def total(self) -> int:
+        return sum(self)
+
+
+def policy_of(catalog: Catalog) -> Policy:
+    if catalog.policy is None:
+        raise Refusal("Retention is a matter of a whole store, and this file is not in one.")
+    return catalog.policy
+
+
+def all_doomed(catalog: Catalog) -> Iterator[Doomed]:
+    desktop = {t.path for t in catalog.transcripts.values() if t.facts.is_desktop}
+    yield from doomed_outside_projects(catalog.tree, catalog.running)
+    for name, folder in catalog.tree.folder(PROJECTS).folders.items():
+        yield from doomed_in_project(name, folder, desktop)
+
+
+class Outlook:
+    """The sweep's view of a scope, under the policy in force or a supposed one."""
+
+    def __init__(self, index: Index, scope: Scope, policy: Policy | None = None) -> None:
+        self._clock, self.catalog, self._scope = index.clock, index.catalog, scope
+        self.policy = policy or policy_of(self.catalog)
+        self.now = index.clock.now()
+
+    @cached_property
+    def doomed(self) -> list[Doomed]:
+        catalog = self.catalog
+        if self._scope.is_store:
+            return list(all_doomed(catalog))
+        own = {h.path for s in catalog.members(self._scope) for h in s.holdings(catalog.tree)}
+        ids = {owner_of(path) for path in own}
+        found = (doomed for doomed in all_doomed(catalog) if owner_of(doomed.path) in ids)
+        return [doomed for doomed in found if not own.isdisjoint(lineage(doomed.path))]
+
+    @cached_property
+    def _by_path(self) -> dict[str, Doomed]:
+        return {doomed.path: doomed for doomed in self.doomed}
+
+    def eligible(self, path: str) -> float | None:
+        """From when a file may be deleted. None if never, or not while the sweep is paused."""
+        doomed = next(filter(None, map(self._by_path.get, lineage(path))), None)
+        return doomed.eligible(self.policy) if doomed and not self.policy.paused else None
+
+    def _before(self, limit: float) -> Iterator[tuple[float, Doomed]]:
+        for doomed in () if self.policy.paused else self.doomed:
+            if (eligible := doomed.eligible(self.policy)) is not None and eligible < limit:
+                yield eligible, doomed
+
+    def _loss(self, day: date | None, doomed: list[Doomed]) -> Loss:
+        mains = (d.path for d in doomed if d.path.endswith(".jsonl") and d.path.count("/") == 2)
+        owners = ((self.catalog.sessions.get(owner_of(path)), path) for path in mains)
+        sessions = [s for s, path in owners if s and s.main.path == path and not s.is_stray]
+        return Loss(day, sum([item.bytes for item in doomed]), sessions, doomed)
+
+    def within(self, days: float) -> Loss:
+        """Everything that is eligible now or will be within so many days."""
+        return self._loss(None, [doomed for _, doomed in self._before(self.now + days * DAY)])
+
+    def calendar(self, days: int) -> list[Loss]:
+        """The coming days on which something becomes eligible."""
+        by_quarter: dict[int, list[Doomed]] = defaultdict(list)
+        for eligible, doomed in self._before(self.now + days * DAY):
+            if eligible >= self.now:
+                by_quarter[int(eligible) // QUARTER_HOUR].append(doomed)
+        by_day: dict[date, list[Doomed]] = defaultdict(list)
+        for quarter, found in by_quarter.items():
+            by_day[self._clock.day(quarter * QUARTER_HOUR)] += found
+        return [self._loss(day, by_day[day]) for day in sorted(by_day)]
+
+    def files(self, loss: Loss) -> list[str]:
+        return sorted(path for item in loss.doomed for path, _ in self.catalog.tree.walk(item.path))
+
+    def sessions_touched(self, loss: Loss) -> list[Session]:
+        """Those that lose any file, even if the transcript stays."""
+        paths = {
+            path for doomed in loss.doomed for path in lineage(doomed.path)[:-2] or [doomed.path]
+        }
+        tree, members = self.catalog.tree, self.catalog.members(self._scope)
+        return [s for s in members if any(h.path in paths for h in s.holdings(tree))]
+
+    def settling(self, growth: Growth) -> Settling:
+        start, days = self.now - growth.measured_days * DAY, self.policy.days
+        swept = [doomed for doomed in self.doomed if doomed.eligible(self.policy) is not None]
+        side = sum(d.bytes for d in swept if d.since >= start and not is_transcript_name(d.path))
+        members = self.catalog.members(self._scope)
+        size = (
+            self.catalog.tree.bytes if self._scope.is_store else sum(s.store_bytes for s in members)
+        )
+        return Settling(
+            round(growth.bytes_per_day * days),
+            round(side / growth.measured_days * days),
+            max(0, size - sum(doomed.bytes for doomed in swept)),
+        )
+
+
+def supposing(policy: Policy, days: int) -> Policy:
+    """The policy if the period in force were `days`, whichever file set it."""
+    if days < 1:
+        raise Refusal("The period must be at least 1 day. The client takes 0 as an error.")
+    return policy._replace(days=days, paused="")
+
+
+def last_sweep(index: Index) -> float:
+    try:
+        return moment(read_text(index.store.root / LAST_SWEEP).strip())
+    except OSError:
+        return 0

@@ -1,0 +1,1 @@
+"""Text search and the secrets audit. Both scan the files and keep nothing."""

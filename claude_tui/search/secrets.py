@@ -1,0 +1,197 @@
+"""The audit: every credential in a scope, and every place that holds it."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from hashlib import sha256
+from typing import NamedTuple
+
+from claude_tui.errors import reason
+from claude_tui.index import queries
+from claude_tui.index.catalog import Catalog, Problem, Scope
+from claude_tui.index.index import Index
+from claude_tui.index.transcript import Transcript
+from claude_tui.progress import Progress, unwatched
+from claude_tui.search.scanner import CHUNK, Found, Scanner
+from claude_tui.search.sources import Source, is_text, rows_in
+from claude_tui.secret_rules import ANCHORS, LONGEST_SECRET, Secret, find_secrets, may_be_secret
+from claude_tui.store import layout
+from claude_tui.store.digest import BROKEN
+from claude_tui.store.files import open_regular, read_text
+from claude_tui.store.parts import Role
+from claude_tui.store.record import Record
+from claude_tui.store.tree import File
+from claude_tui.store.values import plain
+
+# The entries that hold what sessions saw, and how a secret comes to be in each.
+_ENTRIES = {
+    layout.PROJECTS: "in a file beside the transcripts",
+    layout.CHECKPOINTS: "in a checkpoint of an edited file",
+    layout.PASTES: "pasted into a prompt",
+    layout.PLANS: "in a plan",
+    layout.PROMPT_LOG: "in the prompt log",
+    layout.DEBUG: "in a debug log",
+    layout.TODOS: "in a task list",
+    "tasks": "in a task list",
+    "session-env": "in a session's environment",
+    "shell-snapshots": "in a snapshot of the shell",
+}
+_LEAD = 200
+_BY_ROLE = {
+    Role.PROMPT: "typed in a prompt",
+    Role.REPLY: "written in a reply",
+    Role.THINKING: "written in thinking",
+    Role.SHELL: "typed in a shell command",
+    Role.OUTPUT: "printed by a command",
+}
+
+
+class Place(NamedTuple):
+    file: str
+    kept: bool
+    line: int
+    session: str
+    how: str
+    transcript: int | None = None
+    offset: int = 0
+
+
+class Leak(NamedTuple):
+    id: str  # a hash of the value
+    kind: str
+    masked: str
+    value: str
+    places: list[Place]
+
+
+class Audit(NamedTuple):
+    leaks: list[Leak]
+    files: int
+    bytes: int
+    problems: list[Problem]
+
+
+def _paths(index: Index, scope: Scope, kept: bool) -> list[str]:
+    catalog = index.catalog
+    if scope.is_store:
+        return list(_ENTRIES)
+    members = catalog.members(scope)
+    if kept:
+        return [holding.path for s in members for holding in catalog.kept_holdings(s)]
+    paths = [holding.path for session in members for holding in session.holdings(catalog.tree)]
+    folders = project.folders if (project := catalog.projects.get(scope.project)) else ()
+    paths += (f"{layout.PROJECTS}/{folder}/{layout.MEMORY}" for folder in folders)
+    paths += (paste.file for prompt in index.prompts_in(scope) for paste in prompt.pastes)
+    return [*filter(None, paths), layout.PROMPT_LOG]
+
+
+def _source(catalog: Catalog, path: str, kept: bool, file: File) -> Source:
+    if path.startswith(layout.PROJECTS) and layout.is_transcript_name(path.rpartition("/")[2]):
+        known = catalog.transcripts.get(Transcript.id_of(path, kept))
+        return Source.of(known or Transcript.found(path, kept, file))
+    return Source(path, kept, file, layout.owner_of(path))
+
+
+class Auditor:
+    """Remembers each file's findings, so that asking again costs only what changed."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._known: dict[tuple[str, bool], tuple[File, list[tuple[Secret, Place]]]] = {}
+
+    def audit(self, scope: Scope, progress: Progress = unwatched) -> Audit:
+        index, catalog = self._index, self._index.catalog
+        files = {
+            (path, kept): file
+            for kept, root in ((False, catalog.tree), (True, catalog.archive))
+            for top in _paths(index, scope, kept)
+            for path, file in root.walk(top)
+            if is_text(path) and not layout.is_off_limits(path)
+        }
+        changed = [key for key, file in files.items() if self._known.get(key, (None,))[0] != file]
+        problems = self._scan([_source(catalog, *key, files[key]) for key in changed], progress)
+        logged = {prompt.line: prompt.session for prompt in index.prompts_in(scope)}
+        leaks: dict[str, Leak] = {}
+        for secret, place in (found for key in files for found in self._known.get(key, (0, []))[1]):
+            if place.file == layout.PROMPT_LOG:
+                if place.line not in logged and not scope.is_store:
+                    continue
+                place = place._replace(session=logged.get(place.line, ""))
+            id = sha256(secret.value.encode()).hexdigest()[:16]
+            leak = leaks.setdefault(id, Leak(id, secret.kind, secret.masked, secret.value, []))
+            if not leak.places or leak.places[-1][:3] != place[:3]:
+                leak.places.append(place)
+        for leak in leaks.values():
+            leak.places.sort(key=lambda place: (place.kept, not place.transcript, *place[:3]))
+        found = sorted(leaks.values(), key=lambda leak: (leak.kind.lower(), leak.id))
+        return Audit(found, len(files), sum(file.size for file in files.values()), problems)
+
+    def _scan(self, sources: list[Source], progress: Progress) -> list[Problem]:
+        scanner = Scanner([anchor.encode() for anchor in ANCHORS], may_be_secret, LONGEST_SECRET)
+        files = [(self._index.locate(s.path, s.kept), s.file.size) for s in sources]
+        done, total, problems = 0, sum(size for _, size in files), []
+        with closing(scanner.scan(files)) as scan:
+            for source, found in zip(sources, scan, strict=True):
+                progress(done, total)
+                done += source.file.size
+                try:
+                    if found.problem:
+                        raise OSError(found.problem)
+                    findings = list(self._findings(source, found)) if found.spans else []
+                    self._known[source.path, source.kept] = source.file, findings
+                except OSError as error:
+                    self._known.pop((source.path, source.kept), None)
+                    problems.append(Problem(source.path, reason(error)))
+        return problems
+
+    def _findings(self, source: Source, found: Found) -> Iterator[tuple[Secret, Place]]:
+        if transcript := source.transcript:
+            yield from self._in_transcript(transcript, found)
+            return
+        text, line, position = plain(read_text(self._index.locate(source.path, source.kept))), 1, 0
+        how = _ENTRIES.get(source.path.partition("/")[0], "")
+        how = "in a tool's spilled output" if f"/{layout.SPILLS}/" in source.path else how
+        for secret in find_secrets(text):
+            line, position = line + text.count("\n", position, secret.start), secret.start
+            yield secret, Place(source.path, source.kept, line, source.session, how)
+
+    def _in_transcript(
+        self, transcript: Transcript, found: Found
+    ) -> Iterator[tuple[Secret, Place]]:
+        index, where = self._index, (transcript.path, transcript.kept)
+        rows, id = index.rows_on_disk(transcript), transcript.id if transcript.revision else None
+        whole = [row for row in rows_in(rows, found.spans) if not rows.flags[row] & BROKEN]
+        for row, record in index.records(transcript, rows, whole):
+            for secret in find_secrets(record.all_text):
+                offset = rows.offsets[row]
+                how = self._how(transcript, offset, record, secret)
+                yield secret, Place(*where, rows.lines[row] + 1, transcript.owner, how, id, offset)
+        outside = [start for start, _ in found.spans if not rows.is_in_record(start)]
+        for line, offset, secret in _in_raw_lines(index.locate(*where), outside) if outside else ():
+            yield secret, Place(*where, line, transcript.owner, "in a damaged line", id, offset)
+
+    def _how(self, transcript: Transcript, offset: int, record: Record, secret: Secret) -> str:
+        parts = record.parts
+        holding = (part for part in parts if secret.value[:40] in part.text)
+        part = next(holding, parts[0] if parts else None)
+        if part is None:
+            return f"copied into a {record.kind} record"
+        if part.role is Role.RESULT:
+            call = self._index.ask(queries.call_by_id, transcript.id, part.call_id, offset)
+            return f"returned by {call and call.tool or 'a tool'}"
+        if part.role is Role.CALL:
+            return f"passed to {part.label}"
+        return _BY_ROLE.get(part.role, f"in a {part.role}")
+
+
+def _in_raw_lines(path: str, starts: list[int]) -> Iterator[tuple[int, int, Secret]]:
+    """(line, offset, secret) at places in damaged or unfinished lines, which cannot be decoded."""
+    with open_regular(path) as file:
+        line, counted = 1, 0
+        for start in starts:
+            file.seek(counted)
+            while counted < start and (data := file.read(min(CHUNK, start - counted))):
+                line, counted = line + data.count(b"\n"), counted + len(data)
+            file.seek(base := max(0, start - _LEAD))
+            raw = file.read(start - base + LONGEST_SECRET).decode("latin-1")
+            if secret := next((s for s in find_secrets(raw) if s.end > start - base), None):
+                yield line, start, secret

@@ -1,0 +1,1 @@
+"""What Claude Code writes, as typed values. Only this layer knows its JSON keys."""

@@ -1,0 +1,96 @@
+"""What the client's sweep removes, and by whose age. Each rule was seen in the real client."""
+
+from collections.abc import Container, Iterator
+from typing import NamedTuple
+
+from claude_tui.clock import DAY
+from claude_tui.store.layout import CHECKPOINTS, PASTES, PLANS, PROJECTS, SPILLS, SUBAGENTS
+from claude_tui.store.settings import Policy
+from claude_tui.store.tree import Folder
+
+ANY = ("",)
+# The files directly in these folders go by their own age, if their names end so.
+_BY_FILE_AGE = {
+    PLANS: (".md",),
+    PASTES: (".txt",),
+    "debug": ANY,
+    "backups": ANY,
+    "todos": ANY,
+    "statsig": ANY,
+    "logs": ANY,
+    "shell-snapshots": (".sh",),
+    "telemetry": (".json",),
+    "traces": (".json",),
+    "startup-perf": (".txt", ".json"),
+    "usage-data": (".html",),
+    "usage-data/facets": (".json",),
+    "usage-data/session-meta": (".json",),
+    "feedback-bundles": (".zip",),
+    "feedback/drafts": (".json",),
+}
+# The folders in these go whole, by the age of the folder.
+_BY_FOLDER_AGE = (
+    *(CHECKPOINTS, "tasks", "session-env", "uploads", "todos", "statsig", "logs"),
+    *("skills/.trash", "plugins/.trash"),
+)
+_BY_NEWEST_FILE = "dev-mods"
+_AT_ANY_AGE = "image-cache"
+_BESIDE_TRANSCRIPTS = (".jsonl", ".cast", ".ccr-tip.json")
+# What goes from a session's folder by its own age once the transcript is gone.
+_ORPHANS = (SUBAGENTS, "workflows", "remote-agents", "custom-title.json")
+_PARTLY_SWEPT = (PROJECTS, "skills", "plugins", "feedback")
+_ALREADY = 1.0
+
+
+class Doomed(NamedTuple):
+    """A file, or a folder that goes whole, and when its time began to run."""
+
+    since: float
+    path: str
+    bytes: int
+    is_desktop: bool = False  # then it follows the desktop period, which is unlimited by default
+
+    def eligible(self, policy: Policy) -> float | None:
+        days = policy.desktop_days if self.is_desktop else policy.days
+        return None if days is None else self.since + days * DAY
+
+
+def fate_of_entry(name: str) -> str:
+    """Whether the sweep takes from a top-level entry: `yes`, `partly` or `no`."""
+    if name in _PARTLY_SWEPT:
+        return "partly"
+    return "yes" if name in (*_BY_FILE_AGE, *_BY_FOLDER_AGE, _BY_NEWEST_FILE, _AT_ANY_AGE) else "no"
+
+
+def doomed_outside_projects(root: Folder, running: Container[str]) -> Iterator[Doomed]:
+    for path, endings in _BY_FILE_AGE.items():
+        for name, file in root.folder(path).files.items():
+            if name.endswith(endings):
+                yield Doomed(file.mtime, f"{path}/{name}", file.counted)
+    for path in _BY_FOLDER_AGE:
+        for name, folder in root.folder(path).folders.items():
+            yield Doomed(folder.mtime, f"{path}/{name}", folder.bytes)
+    for name, folder in root.folder(_BY_NEWEST_FILE).folders.items():
+        newest = max([folder.mtime, *(file.mtime for _, file in folder.walk())])
+        yield Doomed(newest, f"{_BY_NEWEST_FILE}/{name}", folder.bytes)
+    for path, file in root.walk(_AT_ANY_AGE):
+        if [*path.split("/"), ""][1] not in running:
+            yield Doomed(_ALREADY, path, file.counted)
+
+
+def doomed_in_project(name: str, folder: Folder, desktop: Container[str]) -> Iterator[Doomed]:
+    """For one folder of `projects/`. `desktop` holds the paths of the desktop app's transcripts."""
+    prefix = f"{PROJECTS}/{name}/"
+    for file_name, file in folder.files.items():
+        if file_name.endswith(_BESIDE_TRANSCRIPTS) or ".jsonl.superseded-" in file_name:
+            path = prefix + file_name
+            yield Doomed(file.mtime, path, file.counted, path in desktop)
+    for session, side in folder.folders.items():
+        parent = folder.files.get(f"{session}.jsonl")
+        is_desktop = f"{prefix}{session}.jsonl" in desktop
+        for path, file in side.walk():
+            kind, since = path.partition("/")[0], file.mtime
+            if parent and (kind != SPILLS or (parent.mtime < since and not is_desktop)):
+                yield Doomed(parent.mtime, f"{prefix}{session}/{path}", file.counted, is_desktop)
+            elif kind == SPILLS or kind in _ORPHANS:
+                yield Doomed(since, f"{prefix}{session}/{path}", file.counted)
