@@ -200,7 +200,7 @@ class Masker:
         gap = text.find("\n", end, end + LONGEST_SECRET)
         # A private key is known by its first line of base64, which can lie beyond the cut.
         last = gap + 400 if gap >= 0 else end + LONGEST_SECRET
-        pieces, position = [], start
+        pieces, position = list[str](), start
         for secret in find_secrets(text[first:last]):
             if first + secret.end > position and first + secret.start < end:
                 pieces += text[position : first + secret.start], secret.masked

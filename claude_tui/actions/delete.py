@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 
 from claude_tui.actions import safe_files
-from claude_tui.actions.plan import Outcome, Plan, Step, counted, require_store, run_steps
+from claude_tui.actions.plan import Outcome, Plan, Step, require_store, run_steps
 from claude_tui.errors import Refusal, reason
 from claude_tui.index.catalog import Catalog, Session
 from claude_tui.index.index import Index
@@ -14,6 +14,7 @@ from claude_tui.own_folders import make_private
 from claude_tui.progress import Progress
 from claude_tui.store.holdings import PLAN_FILES, TRANSCRIPT, Holding
 from claude_tui.store.layout import owner_of
+from claude_tui.words import counted
 
 TRASH, ERASE = "trash", "erase"
 

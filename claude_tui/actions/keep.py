@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 from claude_tui.actions import safe_files
-from claude_tui.actions.plan import Outcome, Plan, Step, counted, require_store
+from claude_tui.actions.plan import Outcome, Plan, Step, require_store
 from claude_tui.errors import reason
 from claude_tui.index.catalog import Scope, Session
 from claude_tui.index.index import Index
@@ -16,6 +16,7 @@ from claude_tui.progress import Progress
 from claude_tui.reports.retention import Outlook
 from claude_tui.store.layout import EARLIER_COPY, PARTIAL, PROJECTS, address
 from claude_tui.store.tree import File
+from claude_tui.words import counted
 
 _COPY, _UPDATE, _REFILE = "copy", "update", "refile"
 
@@ -49,8 +50,19 @@ def _steps(index: Index, session: Session) -> Iterator[Step]:
     for holding in session.holdings(catalog.tree):
         for path, file in catalog.tree.walk(holding.path):
             kept = catalog.archive.file(path)
-            if not _is_current(kept, file) and not path.endswith(PARTIAL):
+            if _is_current(kept, file) or path.endswith(PARTIAL):
+                continue
+            if not (kept and kept.size > file.size and _is_cut_short(index, path)):
                 yield Step(_UPDATE if kept else _COPY, path, file.size)
+
+
+def _is_cut_short(index: Index, path: str) -> bool:
+    """Whether the store has only the beginning of a kept transcript, which so holds both."""
+    try:
+        is_prefix = safe_files.is_prefix(index.locate(path), index.locate(path, True))
+    except OSError:
+        return False
+    return is_prefix and path.endswith(".jsonl")
 
 
 def plan_keep(index: Index, sessions: Sequence[Session]) -> Plan:

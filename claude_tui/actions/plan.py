@@ -52,7 +52,3 @@ def run_steps(steps: Sequence[Step], act: Callable[[Step], object], progress: Pr
         except OSError as error:
             return Outcome(steps[:number], [(step, reason(error))])
     return Outcome(steps)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

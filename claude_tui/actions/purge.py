@@ -15,7 +15,7 @@ from claude_tui.actions.delete import (
     refuse_live,
     removal,
 )
-from claude_tui.actions.plan import Outcome, Plan, Step, counted, require_store
+from claude_tui.actions.plan import Outcome, Plan, Step, require_store
 from claude_tui.errors import Refusal, reason
 from claude_tui.index.catalog import Session
 from claude_tui.index.index import Index
@@ -24,6 +24,7 @@ from claude_tui.reports.coverage import paths_by_folder
 from claude_tui.store import layout
 from claude_tui.store.folder_names import folder_name, gives, is_windows_path, is_within
 from claude_tui.store.worktrees import git_root
+from claude_tui.words import counted
 
 _PATIENCE = 300  # seconds
 _PURGED_ENTRIES = (layout.PROJECTS, layout.CHECKPOINTS, layout.DEBUG, "tasks")

@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterator, Sequence
 
 from claude_tui.actions import safe_files
-from claude_tui.actions.plan import Outcome, Plan, Step, counted, require_store, run_steps
+from claude_tui.actions.plan import Outcome, Plan, Step, require_store, run_steps
 from claude_tui.errors import Refusal
 from claude_tui.index.catalog import Session
 from claude_tui.index.index import Index
 from claude_tui.progress import Progress
 from claude_tui.store.layout import EARLIER_COPY, PARTIAL, PROJECTS, SESSION_FOLDERS, address
 from claude_tui.store.sidecars import running_sessions
+from claude_tui.words import counted
 
 _RESTORE, _COMPLETE, _REFRESH = "restore", "complete", "refresh"
 

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from claude_tui.actions import safe_files
 from claude_tui.actions.keep import plan_keep
-from claude_tui.actions.plan import Outcome, Plan, Step, counted, require_store, run_steps
+from claude_tui.actions.plan import Outcome, Plan, Step, require_store, run_steps
 from claude_tui.errors import Refusal, reason
 from claude_tui.index.catalog import Scope
 from claude_tui.index.index import Index
 from claude_tui.progress import Progress
-from claude_tui.reports.retention import Outlook, policy_of, supposing
+from claude_tui.reports.retention import Outlook, overrides, policy_of, supposing
 from claude_tui.store.files import read_whole
-from claude_tui.store.settings import KEY, Policy, with_days
+from claude_tui.store.settings import KEY, with_days
+from claude_tui.words import counted
 
 DUE = "due"
 
@@ -40,21 +41,10 @@ def _write(link: Path, before: bytes, after: bytes) -> None:
             raise OSError(errno.EBUSY, "It has been changed since the plan was made")
 
 
-def _overrides(policy: Policy, days: int) -> list[str]:
-    if managed := policy.managed:
-        return [f"{managed.path} overrides this with {counted(policy.days, 'day')}."]
-    return [
-        f"{project.path} overrides this with {counted(project.days, 'day')} for launches there"
-        + (", and those sweep the whole store." if project.days < days else ".")
-        for project in policy.projects
-        if project.days and project.days != days
-    ]
-
-
 def plan_retention(index: Index, days: int) -> Plan:
     require_store(index)
     now, path = policy_of(index.catalog), index.store.settings_path
-    supposing(now, days)
+    afterwards = supposing(now, days)
     try:
         before = _current(path)
         after = with_days(before, days)
@@ -62,12 +52,12 @@ def plan_retention(index: Index, days: int) -> Plan:
         raise Refusal(f"{path} cannot be read: {reason(error)}. It was left as it is.") from None
     except ValueError as error:
         raise Refusal(f"{path} is not valid JSON: {error}. It was left as it is.") from None
-    outlook = Outlook(index, Scope(), now.with_user_days(days))
+    outlook = Outlook(index, Scope(), afterwards)
     loss, tree = outlook.within(0), index.catalog.tree
     was = "unset" if now.user.days is None and not now.user.broken else now.user.days or "invalid"
     change = Step("set", path.name, note=f"{KEY}: {was} → {days}")
     due = [Step(DUE, p, file.counted) for item in loss.doomed for p, file in tree.walk(item.path)]
-    warnings = _overrides(outlook.policy, days)
+    warnings = overrides(outlook.policy, days)
     if now.paused and not outlook.policy.paused:
         warnings.append("The sweep has been paused by a bad setting. This starts it again.")
     if paused := outlook.policy.paused:

@@ -20,6 +20,7 @@ from claude_tui.store.digest import (
     RESULT,
     SHOWN,
     SIDECHAIN,
+    SPEECH,
 )
 from claude_tui.store.parts import Part, Role
 from claude_tui.store.record import Record
@@ -90,6 +91,12 @@ class Conversation:
 
     def flags_of(self, position: int) -> int:
         return self.rows.flags[self._items[position]]
+
+    def stands_apart(self, position: int, previous: int) -> bool:
+        """Whether a blank line goes between two items. Tool calls and notices stay together."""
+        return bool(
+            self.flags_of(position) & (SPEECH | COMMAND) or self.flags_of(previous) & SPEECH
+        )
 
     def position_at(self, offset: int) -> int:
         """The item that shows a record, or for bookkeeping the one before it."""

@@ -48,10 +48,7 @@ class Disk:
     def _scan_store(self, hints: Collection[str] | None, only: Container[str] | None) -> Folder:
         scanner, tree = Scanner(self._roots[False]), self.store_tree
         if name := self._store.lone_file:
-            as_name = (
-                name if is_transcript_name(name) else f"{name.partition('.')[0] or 'file'}_.jsonl"
-            )
-            return scanner.scan_lone(tree, name, self._store.root.name or "-", as_name)
+            return scanner.scan_lone(tree, name, *address(self._store.lone_path))
         if hints is not None and len(hints) <= _MOST_HINTS:
             try:
                 for path in hints:

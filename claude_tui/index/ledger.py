@@ -5,6 +5,7 @@ somebody asks, so that they never depend on the order in which files were read.
 """
 
 from collections.abc import Callable, Iterator
+from math import ceil
 from sqlite3 import Connection
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -132,7 +133,8 @@ class Ledger:
     ) -> dict[Any, Tokens]:
         """`until` must lie on a quarter hour. `only` keeps one model or one version."""
         self._settle()
-        first, column, wanted = -int(-since // QUARTER_HOUR), *(only or ("''", ""))
+        first = ceil(since / QUARTER_HOUR)
+        column, wanted = only or ("''", "")
         sums = ", ".join(f"sum({field})" for field in Tokens._fields)
         query = f"""SELECT {by}, {sums} FROM totals
             WHERE {IN_FILES} AND quarter >= ?2 AND quarter < ?3 AND {column} = ?4 GROUP BY {by}"""

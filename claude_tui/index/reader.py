@@ -50,9 +50,9 @@ def _fingerprint(file: BufferedReader, end: int) -> int:
     """Of the first and last bytes before `end`: enough to tell an append from a rewrite."""
     if not end:
         return 0
-    file.raw.seek(0)
+    file.raw.seek(0, os.SEEK_SET)
     head = file.raw.read(min(end, _SAMPLE)) or b""
-    file.raw.seek(max(0, end - _SAMPLE))
+    file.raw.seek(max(0, end - _SAMPLE), os.SEEK_SET)
     return crc32(file.raw.read(min(end, _SAMPLE)) or b"", crc32(head))
 
 
@@ -103,10 +103,10 @@ def read(job: Job) -> Batch:
 
 
 def serve() -> None:
-    """Answer lists of jobs until the parent closes the pipe or dies."""
+    """Answer lists of jobs until the parent closes the pipe or dies, which raises EOFError."""
     gc.disable()  # parsed JSON has no cycles
     if sys.platform != "win32":
         os.nice(5)  # the screen comes first
-    while sys.stdin.buffer.peek(1):
+    while True:
         pickle.dump([read(job) for job in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)
         sys.stdout.buffer.flush()

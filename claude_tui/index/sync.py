@@ -39,6 +39,8 @@ class Sync:
         self.urgent: frozenset[int] = frozenset()  # files to read before the others that wait
         self.done = self.total = 0  # bytes, since the index was last up to date
         self._stale: set[int] = set()
+        self._gone: list[Transcript] = []
+        self._arrived: dict[tuple[int, str], int] = {}  # ids by inode and name, to tell a move
         self._rewritten: set[int] = set()
         self._readings: dict[int, _Reading] = {}
         self._jobs: deque[Job] = deque()
@@ -55,54 +57,55 @@ class Sync:
         self._readings.clear()
         self._jobs.clear()
         self.done = self.total = 0
-        self.take({}, self.stored_rows())
+        self._stale.update(self.transcripts)
+        self.reconcile(self.stored_rows())
 
     def stored_rows(self) -> dict[int, tuple[int, bytes]]:
         with self._database.connection() as db:
             return {file: (revision, state) for file, revision, state in writes.all_stored(db)}
 
-    def take(self, changes: Changes, rows: dict[int, tuple[int, bytes]] | None) -> None:
-        """Note what changed on disk. With the index's `rows`, also what other programs did."""
-        gone: list[Transcript] = []
-        arrived: dict[tuple[int, str], Transcript] = {}
+    def take(self, changes: Changes) -> None:
+        """Note what changed on disk."""
         for (kept, path), file in changes.items():
             if file is None:
-                id = Transcript.id_of(path, kept)
-                gone += [self.transcripts.pop(id)]
-                self._stale.discard(id)
-                self.changed.add(id)
+                self._gone.append(self.transcripts.pop(Transcript.id_of(path, kept)))
+                self._stale.discard(self._gone[-1].id)
+                self.changed.add(self._gone[-1].id)
                 continue
             found = Transcript.found(path, kept, file)
             if known := self.transcripts.get(found.id):
                 found = known._replace(file=file)
             else:
-                arrived[file.inode, found.address.name] = found
-            self._put(
-                found if rows is None else writes.restored(found, *rows.get(found.id, (0, b"")))
-            )
-        for known in list(self.transcripts.values()) if rows is not None else ():
-            revision, state = (rows or {}).get(known.id, (0, b""))
-            if revision != known.revision:
-                self._put(writes.restored(known, revision, state))
-        if (
-            lost := {transcript.id for transcript in gone}
-            | (rows or {}).keys() - self.transcripts.keys()
-        ):
-            with self._database.connection() as db, writing(db):
-                for old in gone:
-                    self._follow_move(db, old, arrived.get((old.file.inode, old.address.name)))
-                for id in lost:
-                    writes.forget(db, id)
+                self._arrived[file.inode, found.address.name] = found.id
+            self._put(found)
+
+    def reconcile(self, rows: dict[int, tuple[int, bytes]] | None) -> None:
+        """Drop the rows of what is gone. With all `rows`, also learn what other programs did."""
+        gone, arrived, self._gone, self._arrived = self._gone, self._arrived, [], {}
+        lost = {transcript.id for transcript in gone}
+        if rows is not None:
+            lost |= rows.keys() - self.transcripts.keys()
+            for known in list(self.transcripts.values()):
+                revision, state = rows.get(known.id, (0, b""))
+                if revision != known.revision:
+                    self._put(writes.restored(known, revision, state))
+        if not lost:
+            return
+        with self._database.connection() as db, writing(db):
+            for old in gone:
+                new = self.transcripts.get(arrived.get((old.file.inode, old.address.name), 0))
+                if new and (old := writes.stored(db, old)).revision:
+                    self._put(writes.move(db, old, new))
+            for id in lost:
+                writes.forget(db, id)
 
     def _put(self, transcript: Transcript) -> None:
         self.transcripts[transcript.id] = transcript
         self.changed.add(transcript.id)
         if transcript.stamp != transcript.file_stamp:
             self._stale.add(transcript.id)
-
-    def _follow_move(self, db: Connection, old: Transcript, new: Transcript | None) -> None:
-        if new and (old := writes.stored(db, old)).revision:
-            self._put(writes.move(db, old, new))
+        else:
+            self._stale.discard(transcript.id)
 
     def step(self) -> None:
         """Do a little of what is left: tens of milliseconds of it."""

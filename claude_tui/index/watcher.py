@@ -67,9 +67,9 @@ class _Events(threading.Thread):
 
 class Watcher:
     def __init__(
-        self, index: Index, tell: Callable[[News], None], fail: Callable[[Exception], None]
+        self, index: Index, tell: Callable[[News], None], fail: Callable[[Exception], object]
     ) -> None:
-        self._index, self._tell, self._fail = index, tell, fail
+        self._upkeep, self._tell, self._fail = index.upkeep, tell, fail
         self._hints: queue.SimpleQueue[set[str] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._run, name="sync", daemon=True)
         self._events: _Events | None = None
@@ -111,7 +111,7 @@ class Watcher:
         hints = self._wait()
         if self._stopped:
             return
-        index = self._index
+        upkeep = self._upkeep
         if time.monotonic() >= self._tick_at:
             self._tick()
         if hints is None or time.monotonic() >= self._rescan_at:
@@ -119,13 +119,13 @@ class Watcher:
         elif urgent := [path for path in hints if path.startswith(PROJECTS)] or (
             self._polled if self.is_polling else []
         ):
-            index.look(urgent)
+            upkeep.look(urgent)
         # Side files can wait for the next catalog. So new folders are also looked at twice.
         self._deferred.update(
             path for path in hints or () if not path.endswith(".jsonl") or "/" not in path
         )
-        was_busy, self._is_busy = self._is_busy, index.step()
-        changed = index.take_changed()
+        was_busy, self._is_busy = self._is_busy, upkeep.step()
+        changed = upkeep.take_changed()
         self._is_dirty |= bool(changed or self._deferred)
         if changed:
             self._tell(self._news(changed, False))
@@ -147,7 +147,7 @@ class Watcher:
             return None if None in batches else set().union(*filter(None, batches))
 
     def _tick(self) -> None:
-        store = self._index.store
+        store = self._upkeep.store
         config = _stamp(store.config_path)
         root = stamp.inode if (stamp := _stamp(store.root)) else None
         is_new = root != self._identity[0] or (self._events and self._events.has_lost_root)
@@ -160,13 +160,13 @@ class Watcher:
     def _watch(self, exists: bool) -> None:
         if self._events:
             self._events.stop.set()
-        self._events = _Events(str(self._index.store.root), self._hints) if exists else None
+        self._events = _Events(str(self._upkeep.store.root), self._hints) if exists else None
         if self._events:
             self._events.start()
 
     def _rescan(self) -> None:
         began = time.thread_time()
-        self._index.look()
+        self._upkeep.look()
         cost = time.thread_time() - began
         if self.is_polling:
             pause = max(_RESCAN_UNWATCHED, cost * _RESCAN_REST_UNWATCHED)
@@ -178,9 +178,9 @@ class Watcher:
         began = time.thread_time()
         deferred, self._deferred = self._deferred, set()
         if deferred:
-            self._index.look(deferred)
-            self._is_busy = self._index.step()
-        catalog = self._index.publish()
+            self._upkeep.look(deferred)
+            self._is_busy = self._upkeep.step()
+        catalog = self._upkeep.publish()
         if self.is_polling:
             recent = list(catalog.sessions.values())[:_POLLED_FILES]
             newest = [t for session in recent for t in session.transcripts if not t.kept]
@@ -188,10 +188,10 @@ class Watcher:
             self._polled = [transcript.path for transcript in newest[:_POLLED_FILES]]
         pause = max(_PUBLISH, (time.thread_time() - began) * _PUBLISH_REST)
         self._publish_at, self._is_dirty = time.monotonic() + pause, False
-        self._tell(self._news(self._index.take_changed(), True))
+        self._tell(self._news(self._upkeep.take_changed(), True))
 
     def _news(self, files: frozenset[int], has_catalog: bool) -> News:
-        done, total = self._index.progress
+        done, total = self._upkeep.progress
         progress = done / total if self._is_busy and total else None
         return News(files, has_catalog, progress, has_catalog and not self._is_busy)
 

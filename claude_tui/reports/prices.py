@@ -32,7 +32,7 @@ class ListPrices:
     @cached_property
     def basis(self) -> str:
         spec = find_spec("genai_prices")
-        data = os.stat(os.path.join(os.path.dirname(spec and spec.origin or ""), "data.py"))
+        data = os.stat(os.path.join(os.path.dirname((spec and spec.origin) or ""), "data.py"))
         return f"{_RULES_VERSION} {data.st_size} {data.st_mtime_ns}"
 
     def cost(self, usage: Usage, time: int, remember: Remember) -> float | None:

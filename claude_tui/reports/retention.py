@@ -16,6 +16,7 @@ from claude_tui.store.layout import LAST_SWEEP, PROJECTS, is_transcript_name, li
 from claude_tui.store.settings import Policy
 from claude_tui.store.sweep import Doomed, doomed_in_project, doomed_outside_projects
 from claude_tui.store.values import moment
+from claude_tui.words import counted
 
 
 class Loss(NamedTuple):
@@ -132,10 +133,10 @@ class Outlook:
 
 
 def supposing(policy: Policy, days: int) -> Policy:
-    """The policy if the period in force were `days`, whichever file set it."""
+    """The policy if the user's settings said `days`. Another file may still override them."""
     if days < 1:
         raise Refusal("The period must be at least 1 day. The client takes 0 as an error.")
-    return policy._replace(days=days, paused="")
+    return policy.with_user_days(days)
 
 
 def last_sweep(index: Index) -> float:
@@ -143,3 +144,15 @@ def last_sweep(index: Index) -> float:
         return moment(read_text(index.store.root / LAST_SWEEP).strip())
     except OSError:
         return 0
+
+
+def overrides(policy: Policy, days: int) -> list[str]:
+    """The files that would override the user's setting of `days`, in words."""
+    if managed := policy.managed:
+        return [f"{managed.path} overrides this with {counted(policy.days, 'day')}."]
+    return [
+        f"{project.path} overrides this with {counted(project.days, 'day')} for launches there"
+        + (", and those sweep the whole store." if project.days < days else ".")
+        for project in policy.projects
+        if project.days and project.days != days
+    ]

@@ -89,7 +89,7 @@ def folder_entries(index: Index, path: str, kept: bool) -> list[Entry]:
 
 
 def checkpoint_names(index: Index, session: Session) -> dict[str, str]:
-    kinds, names = {kind_id(kind, "") for kind in CHECKPOINT_TYPES}, {}
+    kinds, names = {kind_id(kind, "") for kind in CHECKPOINT_TYPES}, dict[str, str]()
     rows = index.rows(session.main)
     for row in (row for row, kind in enumerate(rows.kinds) if kind in kinds):
         names.update(index.record(session.main, rows, row).checkpoint_paths())

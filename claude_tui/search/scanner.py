@@ -1,5 +1,6 @@
 """Finds needles in files, on two threads. The library releases the GIL while it searches."""
 
+import os
 import threading
 from collections.abc import Callable, Generator, Sequence
 from queue import SimpleQueue
@@ -90,7 +91,7 @@ class Scanner:
         spans: list[tuple[int, int]] = []
         with open_regular(path) as file:
             for base in range(start, stop, CHUNK):
-                file.raw.seek(base)
+                file.raw.seek(base, os.SEEK_SET)
                 data = buffer[: file.raw.readinto(buffer) or 0]
                 matches = self._finder.find_matches_as_indexes(data)
                 if sieve := self._sieve:

@@ -63,6 +63,10 @@ class Leak(NamedTuple):
     places: list[Place]
 
 
+class Findings(dict[tuple[str, bool], tuple[File, list[tuple[Secret, Place]]]]):
+    """What was found in each file, so that asking again costs only what changed."""
+
+
 class Audit(NamedTuple):
     leaks: list[Leak]
     files: int
@@ -92,11 +96,8 @@ def _source(catalog: Catalog, path: str, kept: bool, file: File) -> Source:
 
 
 class Auditor:
-    """Remembers each file's findings, so that asking again costs only what changed."""
-
-    def __init__(self, index: Index) -> None:
-        self._index = index
-        self._known: dict[tuple[str, bool], tuple[File, list[tuple[Secret, Place]]]] = {}
+    def __init__(self, index: Index, known: Findings) -> None:
+        self._index, self._known = index, known
 
     def audit(self, scope: Scope, progress: Progress = unwatched) -> Audit:
         index, catalog = self._index, self._index.catalog
@@ -177,7 +178,7 @@ class Auditor:
             return f"copied into a {record.kind} record"
         if part.role is Role.RESULT:
             call = self._index.ask(queries.call_by_id, transcript.id, part.call_id, offset)
-            return f"returned by {call and call.tool or 'a tool'}"
+            return f"returned by {(call and call.tool) or 'a tool'}"
         if part.role is Role.CALL:
             return f"passed to {part.label}"
         return _BY_ROLE.get(part.role, f"in a {part.role}")

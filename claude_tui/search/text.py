@@ -58,7 +58,7 @@ class Search:
 
     def _may_hold(self, source: Source) -> bool:
         query, session = self._query, self._catalog.sessions.get(source.session)
-        ended = source.transcript and source.transcript.facts.ended or source.file.mtime
+        ended = (source.transcript and source.transcript.facts.ended) or source.file.mtime
         return ended >= query.since and self._in_project(session.project if session else "")
 
     def hits(self, progress: Progress = unwatched) -> Generator[Hit, None, None]:
@@ -126,7 +126,7 @@ class Search:
         if part.role is not Role.RESULT:
             return part.label if part.role is Role.CALL else ""
         call = self._index.ask(queries.call_by_id, transcript.id, part.call_id, offset)
-        return call and call.tool or ""
+        return (call and call.tool) or ""
 
     def _match(self, parts: list[Part], tool_of: Callable[[Part], str]) -> tuple[Part, int] | None:
         """The part with the first term and its position there, if the parts satisfy the query."""
@@ -185,6 +185,17 @@ class Search:
 
     def _logged_parts(self, prompt: LoggedPrompt) -> list[Part]:
         return [Part(Role.PROMPT, text) for text in (prompt.text, *self._index.pastes(prompt))]
+
+
+def offsets_holding(
+    index: Index, transcript: Transcript, terms: tuple[str, ...], progress: Progress
+) -> list[int]:
+    """The records of one transcript whose text in the viewer has all the terms."""
+    scope = Scope(session=transcript.owner, transcript=transcript.address.name)
+    hits = Search(index, scope, Query(terms), Masker(reveal=True)).hits(progress)
+    return [
+        hit.offset for hit in hits if hit.transcript == transcript.id and hit.place != Role.TITLE
+    ]
 
 
 def _find(term: str, parts: list[Part]) -> tuple[Part, int] | None:

@@ -12,8 +12,8 @@ from claude_tui.store.usage import usages_of
 from claude_tui.store.values import Json, count, mapping, moment, name, number, text
 
 # A row's flags. Plain integers, because an enum costs more than parsing the record.
-SHOWN, PROMPT, COMMAND, CALL, RESULT, FAILED, SIDECHAIN, MODE, TITLE, BROKEN = (
-    1 << n for n in range(10)
+SHOWN, PROMPT, COMMAND, CALL, RESULT, FAILED, SIDECHAIN, MODE, TITLE, SPEECH, BROKEN = (
+    1 << n for n in range(11)
 )
 # The kinds of event.
 PROMPTED, TURN_ENDED, MODE_SET, COMPACTED = range(4)
@@ -163,7 +163,7 @@ class Digest:
                 flags |= CALL
             elif kind == "text" or kind == "thinking":
                 if text(block.get(kind)).strip():
-                    flags |= SHOWN
+                    flags |= SHOWN | SPEECH if kind == "text" else SHOWN
             elif name(kind).endswith("tool_result"):
                 flags |= RESULT | self._add_result(block, offset, length)
             elif kind != "redacted_thinking":
@@ -212,9 +212,10 @@ class Digest:
             elif not part.call_id:
                 flags |= SHOWN | (FAILED if part.failed else 0)
                 if part.role is Role.COMPACTION:
+                    flags |= SPEECH
                     self._add_event(record, offset, COMPACTED, None)
                 elif part.role in (Role.PROMPT, Role.BRIEF):
-                    flags |= PROMPT if part.role is Role.PROMPT else 0
+                    flags |= SPEECH | PROMPT if part.role is Role.PROMPT else SPEECH
                     if part.role is Role.PROMPT or record.get("agentId"):
                         self._note_first("first_prompt", [offset, length])
                 elif part.role in (Role.COMMAND, Role.SHELL):

@@ -9,7 +9,7 @@ from zlib import crc32
 
 from claude_tui.errors import Refusal
 from claude_tui.store.folder_names import folder_name, is_windows_path
-from claude_tui.store.layout import ENTRIES
+from claude_tui.store.layout import ENTRIES, PROJECTS, is_off_limits, is_transcript_name
 
 CONFIG_VARIABLE = "CLAUDE_CONFIG_DIR"
 CONFIG_NAME = ".claude.json"
@@ -33,6 +33,13 @@ class Store(NamedTuple):
         """Names this store's index and archive. Archives are found by it, so it never changes."""
         real = os.path.realpath(self.root)
         return f"{folder_name(real).strip('-')[-60:]}-{crc32(os.fsencode(real)):08x}"
+
+    @property
+    def lone_path(self) -> str:
+        """The path that the lone file goes by, whatever its real name."""
+        name = self.lone_file
+        name = name if is_transcript_name(name) else f"{name.partition('.')[0]}-copy.jsonl"
+        return f"{PROJECTS}/{self.root.name or '-'}/{name}"
 
     @property
     def config_path(self) -> Path:
@@ -92,3 +99,14 @@ def find_store(option: str | None, environment: Mapping[str, str] = os.environ) 
     ):
         raise Refusal(f"{root} is not a store: it holds nothing that Claude Code writes.")
     return Store(root, home, chosen_by)
+
+
+def store_holding(file: Path, store: Store) -> tuple[Store, str]:
+    """The store to open a transcript file in, and the file's path there."""
+    real, root = Path(os.path.realpath(file)), os.path.realpath(store.root)
+    if real.is_relative_to(Path(root, PROJECTS)) and is_transcript_name(real.name):
+        return store, real.relative_to(root).as_posix()
+    if is_off_limits(f"{real.parent.name}/{real.name}"):
+        raise Refusal(f"{file} holds credentials or keys, and is never opened.")
+    lone = Store(real.parent, store.home, "a file", lone_file=real.name)
+    return lone, lone.lone_path

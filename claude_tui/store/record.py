@@ -1,11 +1,13 @@
 """One record, or one damaged line, as the layers above may ask about it."""
 
+import json
+import re
 from collections.abc import Iterator
 from io import BufferedReader
 from typing import NamedTuple
 
-from claude_tui.store.lines import parse
 from claude_tui.store.files import SIZE_LIMIT
+from claude_tui.store.lines import parse
 from claude_tui.store.parts import ENVELOPE, Part, Role, visible_parts
 from claude_tui.store.record_types import DAMAGED, Kind, kind_of
 from claude_tui.store.values import (
@@ -21,6 +23,7 @@ from claude_tui.store.values import (
 )
 
 _DAMAGE_SHOWN = 100_000
+_SURROGATE_ESCAPE = re.compile(rb"\\u[dD][89a-fA-F]")
 CHECKPOINT_TYPES = ("file-history-snapshot", "file-history-delta")
 
 
@@ -87,3 +90,14 @@ class Record(NamedTuple):
         for path, backup in (tracked or single).items():
             if file_name := text(mapping(backup).get("backupFileName")):
                 yield file_name, path
+
+
+def source_text(file: BufferedReader, offset: int, length: int, is_damaged: bool) -> str:
+    """A record as it was written, on one line. One with a lone surrogate is written anew."""
+    file.seek(offset)
+    data = file.read(min(length, _DAMAGE_SHOWN) if is_damaged else length)
+    if is_damaged:
+        return data.decode("utf-8", "replace")
+    if _SURROGATE_ESCAPE.search(data) and (record := parse(data)):
+        return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+    return data.decode("utf-8", "replace").replace("\r", " ").strip()

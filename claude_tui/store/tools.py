@@ -17,6 +17,7 @@ from claude_tui.store.values import (
     sequence,
     text,
 )
+from claude_tui.words import counted
 
 _LONGEST_COMPARED = 2000  # lines. Comparing takes quadratic time
 _CHECKS = {"completed": "☑", "in_progress": "◐", "deleted": "☒"}
@@ -71,7 +72,7 @@ class _Exchange:
 
 def _lines(body: str) -> str:
     lines = body.count("\n") + (not body.endswith("\n")) if body else 0
-    return f"{lines:,} line{'s' * (lines != 1)}" if lines else "no output"
+    return counted(lines, "line") if lines else "no output"
 
 
 def _bash(use: _Exchange) -> ToolUse:

@@ -1,0 +1,174 @@
+"""Keeps the index and the catalog up to date, and replaces a database that fails."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Collection, Iterable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from claude_tui.index.catalog import Catalog
+from claude_tui.index.cataloguer import Cataloguer
+from claude_tui.index.database import Database, is_damage
+from claude_tui.index.disk import Disk
+from claude_tui.index.placing import KnownPaths
+from claude_tui.index.sync import Sync
+from claude_tui.index.transcript import Stamp, Transcript
+from claude_tui.progress import Progress
+from claude_tui.store.config import Config, read_config
+from claude_tui.store.layout import PROJECTS, PROMPT_LOG
+from claude_tui.store.location import Store
+from claude_tui.store.prompt_log import PromptLog, read_prompt_log
+from claude_tui.store.settings import Policy, read_policy
+from claude_tui.store.sidecars import running_sessions
+
+T = TypeVar("T")
+
+
+class _Watched(Generic[T]):
+    """What was read from a file, read again when the file has changed."""
+
+    def __init__(self, read: Callable[[Path], T], missing: T) -> None:
+        self._read, self._missing = read, missing
+        self._known: tuple[object, T] = None, missing
+
+    def of(self, path: Path) -> T:
+        try:
+            if self._known[0] != (stamp := Stamp.of(os.stat(path))):
+                self._known = stamp, self._read(path)
+        except OSError:
+            self._known = None, self._missing
+        return self._known[1]
+
+
+class Upkeep:
+    def __init__(self, store: Store, archive: Path, database: Path | None) -> None:
+        self.store, self.disk = store, Disk(store, archive)
+        self.catalog = Catalog()
+        self.known_paths = KnownPaths(Config(), PromptLog)
+        self.notice = ""  # why the index is not on disk
+        self._database, self._rebuilt = Database(database), False
+        self._sync = Sync(self.disk, self._database)
+        self._lock = threading.RLock()
+        self._cataloguer = Cataloguer(store)
+        self._config = _Watched(read_config, Config())
+        self._prompt_log = _Watched(read_prompt_log, PromptLog())
+        self._known_from: object = None
+        self._policy_from: object = None
+        self._full_looks = 0
+
+    def sync(self, progress: Progress, transcripts_only: bool) -> None:
+        self.look(transcripts_only=transcripts_only)
+        while self.step():
+            progress(*self.progress)
+        self.publish()
+
+    def look(self, hints: Collection[str] | None = None, transcripts_only: bool = False) -> None:
+        """See what changed at the hinted paths, or anywhere."""
+        with self._lock:
+            # The rows first: a row for a file that is newer than our look would seem abandoned.
+            rows = self._guarded(self._sync.stored_rows) if hints is None else None
+            self._sync.take(self.disk.look(hints, (PROJECTS,) if transcripts_only else None))
+            database = self._database
+            try:
+                self._sync.reconcile(rows)
+            except sqlite3.Error as error:
+                self._replace(database, error)
+            if hints is None:
+                self._cataloguer.forget_directories()
+                self._full_looks += not transcripts_only
+
+    def step(self) -> bool:
+        """Read a little of what changed. Returns whether there is more."""
+        with self._lock:
+            if self._sync.busy:
+                self._guarded(self._sync.step)
+            return self._sync.busy
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        return self._sync.done, self._sync.total
+
+    def take_changed(self) -> frozenset[int]:
+        with self._lock:
+            changed, self._sync.changed = self._sync.changed, set()
+        return frozenset(changed)
+
+    def hurry(self, files: Iterable[int]) -> None:
+        self._sync.urgent = frozenset(files)
+
+    def latest(self, file: int) -> Transcript | None:
+        return self._sync.transcripts.get(file)
+
+    def prompt_log(self) -> PromptLog:
+        path = self.store.root / PROMPT_LOG
+        return PromptLog() if self.store.lone_file else self._prompt_log.of(path)
+
+    def publish(self) -> Catalog:
+        """Make what has been read so far the catalog."""
+        with self._lock:
+            is_store, tree = not self.store.lone_file, self.disk.store_tree
+            config = self._config.of(self.store.config_path) if is_store else Config()
+            if self._known_from != (source := (config, tree.files.get(PROMPT_LOG))):
+                self._known_from, self.known_paths = source, KnownPaths(config, self.prompt_log)
+            seen = Catalog(
+                tree,
+                self.disk.archive_tree,
+                transcripts=dict(self._sync.transcripts),
+                config=config,
+                running=running_sessions(self.store.root) if is_store else frozenset(),
+            )
+            catalog = self._cataloguer.build(seen, self.known_paths)
+            self.catalog = catalog._replace(policy=self._policy_of(catalog))
+            return self.catalog
+
+    def _policy_of(self, catalog: Catalog) -> Policy | None:
+        """Read again after each full look, and when the settings or the projects change."""
+        if not self._full_looks or self.store.lone_file:
+            return None
+        paths = {key for key, project in catalog.projects.items() if project.has_path}
+        paths.update(self.known_paths.paths)
+        source = self._full_looks, paths, catalog.tree.files.get(self.store.settings_path.name)
+        if source == self._policy_from:
+            return self.catalog.policy
+        self._policy_from = source
+        return read_policy(self.store, paths)
+
+    def query(self, question: Callable[[sqlite3.Connection], T]) -> T:
+        while True:
+            database = self._database
+            try:
+                with database.connection() as db:
+                    return question(db)
+            except sqlite3.Error as error:
+                with self._lock:
+                    self._replace(database, error)
+                    while self.step():
+                        pass
+
+    def _guarded(self, work: Callable[[], T]) -> T:
+        while True:
+            database = self._database
+            try:
+                return work()
+            except sqlite3.Error as error:
+                self._replace(database, error)
+
+    def _replace(self, failed: Database, error: sqlite3.Error) -> None:
+        """Go on with a new file if the old one is damaged, and otherwise in memory."""
+        if failed is not self._database:
+            return
+        if failed.path is None:
+            raise error
+        if is_damage(error) and not self._rebuilt:
+            failed.discard()
+            self._rebuilt, self._database = True, Database(failed.path)
+        else:
+            failed.close()
+            self.notice = f"The index is in memory, because {failed.path} cannot be used: {error}"
+            self._database = Database(None)
+        self._guarded(lambda: self._sync.use(self._database))
+
+    def close(self) -> None:
+        self._sync.close()
+        self._database.close()

@@ -1,0 +1,34 @@
+"""The prompts and commands of one transcript, to jump by."""
+
+from functools import cache
+
+from claude_tui.conversation.conversation import Conversation
+from claude_tui.render.figures import when
+from claude_tui.render.lines import Line
+from claude_tui.render.sheet import Column, Table
+from claude_tui.render.view import View
+from claude_tui.store.parts import Role
+
+_SHOWN = 300
+
+
+def outline_table(view: View, conversation: Conversation) -> Table[int]:
+    @cache
+    def entry(position: int) -> tuple[float, Line]:
+        item = conversation.item(position)
+        parts = [block.part for block in item.blocks if block.part.text]
+        text = (
+            "!" * (parts[0].role is Role.SHELL) + view.mask(parts[0].text, 0, _SHOWN)
+            if parts
+            else ""
+        )
+        style = "" if parts and parts[0].role is Role.PROMPT else "muted"
+        return item.time, [("abandoned " * item.is_abandoned, "warn"), (text, style)]
+
+    columns: list[Column[int]] = [
+        Column("", lambda position: [(when(entry(position)[0], view.clock), "muted")], 12, True),
+        Column("", lambda position: entry(position)[1]),
+    ]
+    return Table(
+        "outline", columns, conversation.turns(), lambda position: position, empty="No prompts."
+    )

@@ -1,0 +1,112 @@
+"""The tables of sessions and of projects."""
+
+from collections.abc import Callable
+
+from claude_tui.index.catalog import Project, Scope, Session
+from claude_tui.index.ledger import Tokens
+from claude_tui.index.titles import SHORT_ID
+from claude_tui.render.figures import age, until
+from claude_tui.render.lines import Line
+from claude_tui.render.links import Jump, Link
+from claude_tui.render.sheet import Column, Sheet, Sort, Table
+from claude_tui.render.sheets.columns import (
+    bar_column,
+    cost_column,
+    count_column,
+    project_column,
+    share_column,
+    size_column,
+    title_column,
+    tokens_column,
+)
+from claude_tui.render.view import FILTER, View
+from claude_tui.reports.usage import tokens_by
+from claude_tui.words import counted
+
+
+def expiry_cell(view: View, session: Session) -> Line:
+    catalog, expiry = view.catalog, view.catalog.expiry(session)
+    if session.is_swept or (catalog.policy and catalog.policy.paused):
+        return [("swept" if session.is_swept else "paused", "muted")]
+    return [
+        (
+            until(expiry, view.clock),
+            "warn" if catalog.is_expiring(session, view.clock.now()) else "muted",
+        )
+    ]
+
+
+def session_table(view: View, scope: Scope, sessions: list[Session]) -> Table[Session]:
+    usage, now = tokens_by(view.index, scope, "session"), view.clock.now()
+
+    def tokens(session: Session) -> Tokens:
+        return usage.get(session.id) or Tokens()
+
+    columns: list[Column[Session]] = [
+        title_column(view, lambda s: s),
+        Column("Age", lambda s: age(now - s.updated), 4, True, lambda s: s.updated),
+        count_column("Prompts", lambda s: s.facts.prompts, spare=5),
+        size_column(lambda s: s.bytes),
+        tokens_column("Tokens", lambda s: tokens(s).tokens, spare=4),
+        cost_column(tokens, spare=1),
+        Column(
+            "Expires",
+            lambda s: expiry_cell(view, s),
+            8,
+            True,
+            lambda s: view.catalog.expiry(s) or 1e18,
+            2,
+        ),
+        Column("Id", lambda s: [(s.id[:SHORT_ID], "muted")], SHORT_ID, spare=6),
+    ]
+    if scope.is_store:
+        columns.insert(1, project_column(view, lambda s: s.project, spare=3))
+    empty = (
+        "No session's title has that."
+        if view.filter
+        else "No sessions yet. Each one appears here as it is written."
+    )
+    table = Table(
+        "sessions",
+        columns,
+        sessions,
+        lambda s: s.id,
+        lambda s: Jump(s.main.id),
+        empty,
+        sessions=lambda s: [s.id],
+    )
+    return view.sorted(table, Sort("Age", True))
+
+
+def sessions_sheet(view: View, scope: Scope) -> Sheet:
+    sessions, wanted = view.catalog.conversations(scope), view.filter.casefold()
+    if wanted:
+        sessions = [session for session in sessions if wanted in view.title(session).casefold()]
+    title = f"{view.title_of(scope)}: {counted(len(sessions), 'session')}"
+    return Sheet(title, [session_table(view, scope, sessions)], controls=frozenset({FILTER}))
+
+
+def project_notes(view: View, project: Project) -> list[str]:
+    notes = [f"worktree of {view.project_name(project.repository)}"] * bool(project.repository)
+    notes += ["gone"] * project.is_gone
+    return notes + ["unverified" if project.has_path else "path unknown"] * (
+        not project.is_verified
+    )
+
+
+def project_table(
+    view: View, projects: list[Project], link: Callable[[Project], Link | None]
+) -> Table[Project]:
+    def name(project: Project) -> Line:
+        notes = ", ".join(project_notes(view, project))
+        return [(view.project_name(project.key), ""), (f" ({notes})" * bool(notes), "muted")]
+
+    columns: list[Column[Project]] = [
+        Column("Project", name, order=lambda p: p.key, middle=True),
+        count_column("Sessions", lambda p: len(p.sessions), spare=2),
+        size_column(lambda p: p.bytes),
+        share_column(lambda p: p.bytes, view.catalog.tree.bytes, spare=3),
+        bar_column(lambda p: p.bytes, projects, spare=1),
+    ]
+    table = Table("projects", columns, projects, lambda p: p.key, link, "No projects yet.")
+    return view.sorted(table, Sort("Size", True))

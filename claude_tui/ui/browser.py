@@ -1,0 +1,289 @@
+"""The keys that act on what the main screen shows."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from textual.actions import SkipAction
+
+from claude_tui.errors import Refusal
+from claude_tui.index.catalog import Session
+from claude_tui.render.links import Page
+from claude_tui.render.sheet import Place as Row
+from claude_tui.render.view import FILTER, INSPECTOR, PERIOD, WHAT_IF
+from claude_tui.store.digest import BROKEN
+from claude_tui.ui.frame import Frame
+from claude_tui.ui.keys import key
+from claude_tui.ui.navigation import RECORDS, SECRETS, Place
+
+if TYPE_CHECKING:
+    from claude_tui.ui.deeds import Deeds
+
+_PERIODS = {"all time": None, "the last 30 days": 29, "the last 7 days": 6, "today": 0}
+_LADDER = (1, 2, 3, 5, 7, 10, 14, 21, 30, 45, 60, 90, 180, 365, 730, 3650)
+_WHILE_TYPING = ("widen",)
+
+
+class Browser(Frame):
+    BINDINGS = [
+        key("enter", "demo", "With no store: open the demo", "open the demo"),
+        key("p", "period", "Usage: the next period", "period"),
+        key(
+            "plus,equals_sign",
+            "what_if(1)",
+            "Retention: what if it were longer or shorter",
+            "longer",
+        ),
+        key("minus", "what_if(-1)", "", "shorter"),
+        key("w", "ask_days", "Retention: what if it were so many days", "what if"),
+        key("W", "apply_days", "Retention: set that period", "apply"),
+        key("f", "filter", "Filter the tree or a list, or find in the transcript", "filter"),
+        key("i", "inspect", "Between an item of the transcript and its record", "record"),
+        key("r", "resume", "Resume the session in claude", "resume"),
+        key("a", "keep", "Keep the session, the marked ones, or all in the scope", "keep"),
+        key(
+            "A", "keep_expiring", "Keep all in the scope that expire within 7 days", "keep expiring"
+        ),
+        key("u", "restore", "Restore a kept session to the store", "restore"),
+        key("d", "delete", "Delete the session, the marked ones, or a project's", "delete"),
+        key("D", "purge", "Purge the project, or all, with the client's own purge"),
+        key("x", "export", "Export the session", "export"),
+        key("m", "mark", "Mark or unmark a session, to act on several"),
+        key("y", "copy", "Copy the item, value or row"),
+        key("Y", "copy_id", "Copy the session's id"),
+        key("c", "copy_command", "Copy the command that resumes the session"),
+        key("v", "reveal", "Reveal or mask secrets"),
+        key("question_mark", "help", "Show all keys", "help"),
+        key("q", "app.quit", "Quit", "quit"),
+    ]
+
+    @cached_property
+    def deeds(self) -> "Deeds":
+        from claude_tui.ui.deeds import Deeds
+
+        return Deeds(self)
+
+    @property
+    def _row(self) -> Row | None:
+        """The row that the cursor is on, in whichever list has the focus."""
+        if self.focused is self.projects or self.workspace.transcript:
+            return None
+        return (
+            search.results.place
+            if (search := self.workspace.search)
+            else self.workspace.sheets.place
+        )
+
+    @property
+    def _ids(self) -> list[str]:
+        """The sessions that a key is about: those of the row, or else the scope's."""
+        own = row.table.sessions(row.row) if (row := self._row) else ()
+        named = own or [self.navigator.place.scope.session]
+        return [id for id in dict.fromkeys(named) if id in self.view.catalog.sessions]
+
+    @property
+    def _session(self) -> Session | None:
+        return self.view.catalog.sessions[ids[0]] if len(ids := self._ids) == 1 else None
+
+    def _one(self) -> Session:
+        if not (session := self._session):
+            self.say("Choose one session first.")
+            raise SkipAction
+        return session
+
+    def _several(self) -> list[str]:
+        scope = self.navigator.place.scope
+        return (
+            sorted(self.view.marked)
+            or self._ids
+            or [s.id for s in self.view.catalog.members(scope)]
+        )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        search, controls = self.workspace.search, self.workspace.controls
+        if self.footer.is_asking or (search and search.input.is_typing):
+            return action in _WHILE_TYPING
+        if action in ("what_if", "ask_days", "apply_days"):
+            return WHAT_IF in controls
+        return {"demo": self.is_missing, "period": PERIOD in controls}.get(action, True)
+
+    def offers(self, action: str) -> bool:
+        """Whether the footer names a key. The others still work, or say why not."""
+        workspace, session, is_in_tree = (
+            self.workspace,
+            self._session,
+            self.focused is self.projects,
+        )
+        if self.is_missing:
+            return action in ("demo", "help", "app.quit")
+        return {
+            "back": not is_in_tree or bool(self.projects.filter or self.navigator.trail),
+            "widen": bool(workspace.search and not self.navigator.place.scope.is_store),
+            "view(1)": bool(workspace.views()),
+            "apply_days": self.view.what_if_days is not None,
+            "filter": is_in_tree or bool(workspace.transcript) or FILTER in workspace.controls,
+            "inspect": bool(workspace.transcript) and not is_in_tree,
+            "resume": session is not None,
+            "keep": bool(self._ids or self.view.marked),
+            "keep_expiring": WHAT_IF in workspace.controls,
+            "restore": bool(session and session.is_swept),
+            "delete": bool(self._ids or self.view.marked),
+            "export": session is not None,
+        }.get(action, True)
+
+    def acted(self) -> None:
+        self.view.marked, self.view.what_if_days = frozenset(), None
+        self.restyle()
+
+    def action_back(self) -> None:
+        if "deeds" in vars(self) and self.deeds.asker.busy:
+            self.deeds.stop()
+        elif self.view.marked and self.focused is self.projects and not self.projects.filter:
+            self.view.marked = frozenset()
+            self.restyle()
+        else:
+            super().action_back()
+
+    def action_demo(self) -> None:
+        self.app.exit(True)
+
+    def action_period(self) -> None:
+        names = list(_PERIODS)
+        self.view.period = names[(names.index(self.view.period) + 1) % len(names)]
+        days = _PERIODS[self.view.period]
+        self.view.since = 0 if days is None else self.view.clock.days_ago(days)
+        self.workspace.reload()
+
+    def _suppose(self, days: int) -> None:
+        self.view.what_if_days = days
+        self.workspace.reload()
+
+    def action_what_if(self, step: int) -> None:
+        policy = self.view.catalog.policy
+        days = self.view.what_if_days or (policy.days if policy else 1)
+        self._suppose(next((rung for rung in _LADDER[::step] if (rung - days) * step > 0), days))
+
+    async def action_ask_days(self) -> None:
+        def typed(text: str) -> None:
+            if text.isascii() and text.isdigit() and 0 < int(text[:9]):
+                self._suppose(int(text[:9]))
+
+        def done(text: str) -> None:
+            if text != str(self.view.what_if_days):
+                self.say("The period is a whole number of days, from 1.")
+
+        await self.footer.ask("Days", done, typed=typed)
+
+    def action_apply_days(self) -> None:
+        if days := self.view.what_if_days:
+            self.deeds.set_retention(days)
+        else:
+            self.say("Choose a period first, with + and - or with w.")
+
+    async def action_filter(self) -> None:
+        def narrow(text: str) -> None:
+            self.view.filter = text
+            self.workspace.reload()
+
+        tree, transcript = self.projects, self.workspace.transcript
+        if self.focused is tree:
+            await self.footer.ask(
+                "Filter", lambda _: tree.first_match(), tree.filter, tree.set_filter
+            )
+        elif transcript:
+            await self.footer.ask("Find", transcript.view.find)
+        elif FILTER in self.workspace.controls:
+            await self.footer.ask("Filter", narrow, self.view.filter, narrow)
+        else:
+            self.say("This view has no filter. / searches.")
+
+    def action_inspect(self) -> None:
+        from claude_tui.render.sheets.records import records_sheet
+
+        reader = transcript.view if (transcript := self.workspace.transcript) else None
+        if reader and reader.conversation:
+            conversation, item = reader.conversation, reader.cursor
+            is_damaged = bool(conversation.flags_of(item) & BROKEN)
+            record = conversation.transcript.id, conversation.offset_of(item), is_damaged
+            self.go(
+                Place(self.navigator.place.scope, RECORDS, Page(records_sheet, ("",))),
+                ("records", record),
+            )
+        elif INSPECTOR in self.workspace.controls:
+            self.workspace.sheets.main.action_choose()
+        else:
+            self.say("Choose an item of a transcript, or a record, first.")
+
+    def action_resume(self) -> None:
+        self.deeds.resume(self._one().id)
+
+    def action_keep(self) -> None:
+        self.deeds.keep(self._several())
+
+    def action_keep_expiring(self) -> None:
+        self.deeds.keep_expiring(self.navigator.place.scope)
+
+    def action_restore(self) -> None:
+        self.deeds.restore(self._several())
+
+    def action_delete(self) -> None:
+        if self.navigator.place.scope.is_store and not (self._ids or self.view.marked):
+            self.say("Choose a session or a project first.")
+        else:
+            is_leak = self.navigator.place.tab == SECRETS  # the trash would keep the key
+            self.deeds.delete(self._several(), permanent=is_leak, kept_too=False)
+
+    def action_purge(self) -> None:
+        projects = {self.view.catalog.sessions[id].project for id in self._ids}
+        scope = self.navigator.place.scope
+        if len(projects) > 1 or (scope.session and not projects):
+            self.say("Choose one project first.")
+        elif not (projects or scope.project or self.focused is self.projects):
+            self.say("Choose a project in the tree first, or All projects.")
+        else:
+            self.deeds.purge(next(iter(projects), scope.project) or None)
+
+    def action_export(self) -> None:
+        self.deeds.export(self._one())
+
+    def action_mark(self) -> None:
+        self.view.marked ^= {self._one().id}
+        self.projects.rebuild()
+        if not (self.workspace.transcript or self.workspace.search):
+            self.workspace.sheets.reload()
+        self.changed()
+
+    def action_copy(self) -> None:
+        inspector, transcript, row = (
+            self.workspace.sheets.inspector,
+            self.workspace.transcript,
+            self._row,
+        )
+        if inspector and INSPECTOR in self.workspace.controls and self.focused is not self.projects:
+            self.copy_text(inspector.copied(), "the raw value")
+        elif transcript and self.focused is transcript.view:
+            self.copy_text(self.view.mask(transcript.view.copied()), "the item")
+        elif row and row.table.copy:
+            self.copy_text(self.view.mask(row.table.copy(row.row)), "the row")
+        else:
+            self.action_copy_id()
+
+    def action_copy_id(self) -> None:
+        self.copy_text(id := self._one().id, id)
+
+    def action_copy_command(self) -> None:
+        from claude_tui.actions.resume import shell_command
+
+        try:
+            self.copy_text(command := shell_command(self.view.index, self._one()), command)
+        except Refusal as refusal:
+            self.say(str(refusal))
+
+    def action_reveal(self) -> None:
+        self.view.mask.reveal = not self.view.mask.reveal
+        self.restyle()
+
+    def action_help(self) -> None:
+        from claude_tui.ui.dialog import Dialog
+        from claude_tui.ui.help import help_sections
+
+        self.app.push_screen(Dialog(help_sections(self.focused)))

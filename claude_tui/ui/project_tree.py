@@ -1,0 +1,125 @@
+"""The tree of projects, sessions and subagents, which picks the scope."""
+
+from collections.abc import Callable
+
+from claude_tui.index.catalog import Scope
+from claude_tui.render.sheet import Sort
+from claude_tui.render.sheets.tree import ORDERS, TREE, Node, NodeKey, path_to, tree_table
+from claude_tui.ui.asker import Asker
+from claude_tui.ui.host import Host
+from claude_tui.ui.keys import key
+from claude_tui.ui.sheet_view import Bookmark, SheetView
+
+
+class ProjectTree(SheetView):
+    BINDINGS = [
+        key("enter", "choose", "Go into the pane on the right", "open"),
+        key("right,l", "unfold", "Unfold or fold", "unfold"),
+        key("left,h", "fold", ""),
+        key("s", "sort", "Sort newest first, by size or by name", "sort"),
+    ]
+
+    def __init__(
+        self, host: Host, on_scope: Callable[[Scope], None], on_enter: Callable[[], None]
+    ) -> None:
+        super().__init__("tree")
+        self._host, self._on_scope, self._go_in = host, on_scope, on_enter
+        self.asker = Asker(self)
+        self.keeps_cursor, self.filter = True, ""
+        self.unfolded: set[NodeKey] = set()
+        self.when_moved = self._announce
+        self.when_chosen = lambda place: self._enter()
+
+    @property
+    def node(self) -> Node | None:
+        node: Node | None = place.row if (place := self.place) else None
+        return node
+
+    def _announce(self) -> None:
+        if node := self.node:
+            self._on_scope(node.scope)
+
+    def _enter(self) -> None:
+        self._announce()
+        self._go_in()
+
+    def rebuild(self, bookmark: Bookmark | None = None) -> None:
+        view = self._host.view.pinned()
+        self.show([tree_table(view, self.unfolded, self.filter, lambda: self.room.width)], bookmark)
+
+    def rebuild_with_titles(self) -> None:
+        """Sorting by name and filtering read every title, which the first time is slow."""
+        view = self._host.view.pinned()
+        if not self.filter and view.sorts.get(TREE, ORDERS[0]).column != "name":
+            self.asker.cancel()
+            self.rebuild()
+            return
+
+        def read_titles(progress: Callable[[int, int], None]) -> None:
+            for done, session in enumerate(view.catalog.sessions.values()):
+                progress(done, len(view.catalog.sessions))
+                view.title(session)
+
+        self.asker.ask(read_titles, lambda _: self.rebuild())
+
+    def set_filter(self, text: str) -> None:
+        self.filter = text
+        self.rebuild_with_titles()
+
+    def first_match(self) -> None:
+        """Go to the first row that matches the filter itself."""
+        self.rebuild()
+        rows: list[Node] = list(place.table.rows) if (place := self.place) else []
+        if found := next((node for node in rows if node.is_match), None):
+            self.go_to((TREE, found.key))
+            self._announce()
+
+    def point_at(self, scope: Scope) -> None:
+        """Follow a jump that was made elsewhere."""
+        if not (node := self.node) or node.scope != scope:
+            *above, own = path_to(self._host.view.catalog, scope)
+            self.unfolded.update(above)
+            self.rebuild()
+            self.go_to((TREE, own))
+
+    def action_unfold(self) -> None:
+        if (node := self.node) and node.is_open is False:
+            self.unfolded.add(node.key)
+            self.rebuild()
+        elif node and node.is_open:
+            self.action_move(1)
+        else:
+            self._enter()
+
+    def action_fold(self) -> None:
+        if (node := self.node) and node.key in self.unfolded:
+            self.unfolded.discard(node.key)
+            self.rebuild()
+        elif node and node.parent:
+            self.go_to((TREE, node.parent))
+            self._announce()
+
+    def clicked(self, x: int, y: int, is_double: bool) -> None:
+        if y == 0 and self._cursor != self._top:
+            self.action_sort()
+            return
+        super().clicked(x, y, False)
+        if (node := self.node) and node.is_open is not None and (is_double or x <= node.indent + 1):
+            self.unfolded ^= {node.key}
+            self.rebuild()
+        elif is_double:
+            self._enter()
+
+    def _order(self) -> Sort:
+        return self._host.view.sorts.get(TREE, ORDERS[0])
+
+    def action_sort(self) -> None:
+        names = [order.column for order in ORDERS]
+        at = names.index(self._order().column) if self._order().column in names else 0
+        self._host.sort(TREE, ORDERS[(at + 1) % len(ORDERS)])
+
+    def action_reverse(self) -> None:
+        self._host.sort(TREE, self._order()._replace(descending=not self._order().descending))
+
+    def offers(self, action: str) -> bool:
+        return action != "unfold" or bool(self.node and self.node.is_open is False)

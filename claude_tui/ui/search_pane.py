@@ -1,0 +1,178 @@
+"""Search as you type."""
+
+import threading
+from collections.abc import Callable, Generator
+from itertools import islice
+
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from claude_tui.index.catalog import Scope
+from claude_tui.progress import Cancelled, Progress
+from claude_tui.render.figures import size
+from claude_tui.render.links import Jump
+from claude_tui.render.sheet import Place, note
+from claude_tui.render.sheets.search import SEARCH_HELP, Group, results_table
+from claude_tui.search.query import parse_query
+from claude_tui.search.text import Hit, Search
+from claude_tui.store.layout import is_session_id
+from claude_tui.ui.asker import Asker
+from claude_tui.ui.host import Host
+from claude_tui.ui.line_input import LineInput
+from claude_tui.ui.sheet_view import Bookmark, SheetView
+from claude_tui.words import counted
+
+_BATCH = 300  # hits. More are fetched as the end of the list comes near
+_NEAR = 100  # lines
+
+
+class _Run:
+    """One search. Its worker appends rows, and the screen shows those that are there."""
+
+    def __init__(self, terms: tuple[str, ...], start: Callable[[], Search]) -> None:
+        self.terms, self._start = terms, start
+        self.search: Search | None = None
+        self.rows: list[Hit | Group] = []
+        self.hits = 0
+        self.is_done = False
+        self.is_announced = threading.Event()
+        self._hits: Generator[Hit, None, None] | None = None
+        self._progress: Progress | None = None
+
+    def fetch(self, progress: Progress, announce: Callable[[], object]) -> None:
+        self._progress, before = progress, self.hits
+        if self._hits is None:
+            self.search = self._start()
+            self._hits = self.search.hits(
+                lambda done, total: (self._progress or progress)(done, total)
+            )
+        try:
+            for hit in islice(self._hits, _BATCH):
+                is_new = not self.rows or self.rows[-1].session != hit.session
+                self.rows += [Group(hit.session), hit] if is_new else [hit]
+                self.hits += 1
+                if not self.is_announced.is_set():
+                    self.is_announced.set()
+                    announce()
+        except Cancelled:
+            self._hits.close()
+            raise
+        self.is_done = self.hits - before < _BATCH
+
+
+class SearchPane(Widget):
+    def __init__(self, host: Host, on_escape: Callable[[], None]) -> None:
+        super().__init__(id="search")
+        self._host, self._on_escape, self.asker = host, on_escape, Asker(self, host.changed)
+        self.input = LineInput("Search", "", lambda text: self.restart(), self._left)
+        self.results = SheetView("results")
+        self.results.keeps_cursor = True
+        self.results.when_chosen, self.results.when_moved = self._chosen, self._fetch_if_near
+        self._own_scope, self.is_wide = Scope(), False
+        self._run: _Run | None = None
+        self._shown_rows = 0
+        self._opens_first = self.was_stopped = False
+
+    def compose(self) -> ComposeResult:
+        yield from (self.input, self.results)
+
+    @property
+    def scope(self) -> Scope:
+        return Scope() if self.is_wide else self._own_scope
+
+    @property
+    def status(self) -> str:
+        if not (run := self._run) or not (search := run.search):
+            return ""
+        sessions, hits = counted(len(run.rows) - run.hits, "session"), counted(run.hits, "hit")
+        missed = f" · {counted(len(search.problems), 'file')} unreadable" * bool(search.problems)
+        if run.is_done:
+            return f"{hits} in {sessions} · {counted(search.files, 'file')}, {size(search.bytes)}{missed}"
+        state = (
+            "searching"
+            if self.asker.busy
+            else "stopped"
+            if self.was_stopped
+            else "more as you scroll"
+        )
+        return f"{hits} so far · {search.files_done:,} of {counted(search.files, 'file')} · {state}{missed}"
+
+    def begin(self, scope: Scope | None) -> None:
+        """In a new scope, or with None to change the query."""
+        if scope is not None:
+            self._own_scope, self.is_wide = scope, False
+            self.restart()
+        self.input.begin()
+
+    def widen(self) -> None:
+        self.is_wide = not self.is_wide
+        self.restart()
+
+    def stop(self) -> None:
+        self.was_stopped = True
+        self.asker.cancel()
+
+    def restart(self) -> None:
+        view, scope, text = self._host.view.pinned(), self.scope, self.input.value
+        query = parse_query(text, view.clock)
+        self.asker.cancel()
+        self._run, self._shown_rows, self._opens_first, self.was_stopped = None, 0, False, False
+        if query.is_empty:
+            self.results.show(SEARCH_HELP, Bookmark())
+        elif is_session_id(text.strip()) and (named := view.catalog.sessions.get(text.strip())):
+            self.results.show([results_table(view, [Group(named.id)], ())], Bookmark())
+            self.call_later(self._open_pasted, text, named.main.id)
+        else:
+            self._run = _Run(query.terms, lambda: Search(view.index, scope, query, view.mask))
+            self._fetch(self._run)
+        self._host.changed()
+
+    def _open_pasted(self, text: str, file: int) -> None:
+        if self.input.is_typing and self.input.value == text:
+            self._host.follow(Jump(file))
+
+    def _fetch(self, run: _Run) -> None:
+        def announce() -> None:
+            self.call_later(self._show, run)
+
+        self.asker.ask(lambda progress: run.fetch(progress, announce), lambda _: self._show(run))
+
+    def _fetch_if_near(self) -> None:
+        run = self._run
+        is_paused = run and not (run.is_done or self.asker.busy or self.was_stopped)
+        if run and is_paused and self.results.lines_below < _NEAR:
+            self._fetch(run)
+        self._host.changed()
+
+    def _show(self, run: _Run) -> None:
+        if run is not self._run:
+            return
+        rows, is_first = run.rows[:], not self._shown_rows
+        self._shown_rows = len(rows)
+        if rows:
+            table = results_table(self._host.view.pinned(), rows, run.terms)
+            self.results.show(
+                [table], Bookmark((table.name, table.key(rows[1])), 1) if is_first else None
+            )
+        elif run.is_done:
+            wider = "" if self.scope.is_store else " ctrl+s searches the whole store."
+            self.results.show([note(f"Nothing found.{wider}", "muted")], Bookmark())
+        self.set_timer(0.05, run.is_announced.clear)
+        if self._opens_first and rows:
+            self._opens_first = False
+            self.results.action_choose()
+        self._host.changed()
+
+    def _left(self, how: str) -> None:
+        if how == "escape":
+            self._on_escape()
+        elif how != "blur":
+            self.screen.set_focus(self.results)
+            self._opens_first = how == "enter" and bool(self._run) and not self._shown_rows
+            if how == "enter" and not self._opens_first:
+                self.results.action_choose()
+        self._host.changed()
+
+    def _chosen(self, place: Place) -> None:
+        if link := place.table.link(place.row):
+            self._host.follow(link)
