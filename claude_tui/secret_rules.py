@@ -56,7 +56,9 @@ class Rule(NamedTuple):
 
 # Backslashes are allowed before quotes and slashes so that the patterns also match raw JSON.
 _ASSIGNED = r"""\\{0,3}["']?[ \t]{0,20}[=:][ \t]{0,20}\\{0,3}["']?"""
-_VALUE = r"((?:[\w+/=.~!@#$%^&*-]|\\/){10,512}+)(?![(\[<])"
+_QUOTED = r"""(?<=["'])(?![$%<{])[^\s"'\\:]{10,512}+(?=\\{0,3}["'])"""
+_BARE = r"(?:[\w+/=.~!@#$%^*-]|\\/|&(?!\w+=)){10,512}+(?![(\[<])"
+_VALUE = f"({_QUOTED}|{_BARE})"
 _KEY_NAMES = "KEY|_key|-key|-Key|ikey|iKey|sKey|eKey|tKey|SECRET|ecret|PASS|assw"
 _TOKEN_NAMES = "TOKEN|oken=|oken:|oken\"|oken\\|oken'|oken ="
 _PEM_END = r"-----END[A-Z ]{0,30}-----"
@@ -72,7 +74,7 @@ RULES = (
     Rule("Stripe key", "sk_live_|rk_live_|sk_test_", r".k_...._[A-Za-z0-9]{20,255}"),
     Rule("Stripe webhook secret", "whsec_", r"whsec_[A-Za-z0-9+/]{24,255}"),
     Rule("Slack token", "xox|xapp-", r"(?:xox[abeprs]|xapp)-\d[A-Za-z0-9-]{16,255}"),
-    Rule("Slack webhook", "hooks.slack", r"hooks\.slack\.com\\?/services\\?/([\w/\\]{30,99}\w)"),
+    Rule("Slack webhook", "hooks.slack", r"hooks\.slack\.com\\?/services\\?/((?:\w|\\?/){30,99})"),
     Rule("Google API key", "AIza", r"AIza[\w-]{35}(?![A-Za-z0-9])"),
     Rule("Google OAuth secret", "GOCSPX-|ya29.", r"(?:GOCSPX-|ya29\.)[\w-]{24,2048}"),
     Rule("npm token", "npm_", r"npm_[A-Za-z0-9]{36,255}"),

@@ -97,11 +97,11 @@ class Call:
         """If the target names a file, its id. One outside the store becomes a store of its own."""
         if not (target.endswith(".jsonl") or os.sep in target or os.path.isfile(target)):
             return None
+        self.store, path = store_holding(Path(target), self.store)
         try:
             open_regular(target).close()
         except OSError as error:
             raise Refusal(f"{target} cannot be read: {reason(error)}.") from None
-        self.store, path = store_holding(Path(target), self.store)
         return Transcript.id_of(path, False)
 
     def open(self, store: Store) -> Index:

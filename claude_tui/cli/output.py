@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from claude_tui.render.lines import Line
     from claude_tui.render.sheet import Section, Sheet
 
-_UNBOUNDED_PROSE, _WIDEST_CELL = 100, 300
+_WIDEST_PROSE, _WIDEST_CELL = 100, 300
 _QUIET = 0.2  # seconds before progress shows
 
 
@@ -74,14 +74,15 @@ def print_lines(lines: Iterable["Line"]) -> None:
 
 def print_sections(sections: Sequence["Section"]) -> None:
     """On a terminal they fit its width. Into a pipe, no column is cut or left out."""
+    from claude_tui.render.lines import UNBOUNDED
     from claude_tui.render.sheet import Layout, Table
 
     screen = os.get_terminal_size(sys.stdout.fileno()).columns if sys.stdout.isatty() else 0
     for section in sections:
-        width = min(screen or _UNBOUNDED_PROSE, _UNBOUNDED_PROSE)
+        width = min(screen, _WIDEST_PROSE) or UNBOUNDED
         if isinstance(section, Table) and section.rows:
             natural = section.natural(_WIDEST_CELL)
-            width = screen or 1 << 20
+            width = screen or UNBOUNDED
             section = natural if sum(c.width + 2 for c in natural.columns) <= width else section
         layout = Layout([section], width)
         print_lines(map(layout.line, range(len(layout))))

@@ -71,7 +71,7 @@ def _read(job: Job, file: BufferedReader) -> Batch:
             return Batch()
     is_intact = _is_between_lines(file, start)
     file.seek(start)
-    lines, digest = LineReader(file, job.stop), Digest(job.file)
+    lines, digest = LineReader(file, job.stop), Digest(os.path.basename(job.path))
     for entry in lines:
         digest.add(*entry)
     before = _fingerprint(file, start) if is_intact else -1

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from math import ceil
 
-from claude_tui.render.lines import Line, fit, spread
+from claude_tui.render.lines import Line, drawing_width, fit, spread
 
 _EIGHTHS_ACROSS, _EIGHTHS_UP = " ▏▎▍▌▋▊▉█", " ▁▂▃▄▅▆▇█"
 _WIDEST_COLUMN = 5
@@ -23,7 +23,7 @@ def columns(
     marked: Collection[int] = (),
 ) -> list[Line]:
     """One column for each value. Where they do not fit, neighbours show as their largest."""
-    largest = max(values, default=0)
+    width, largest = drawing_width(width), max(values, default=0)
     scale = label(largest)
     room = max(1, width - len(scale) - 2)
     group = ceil(len(values) / room) or 1

@@ -57,10 +57,10 @@ class _Entry(NamedTuple):
 def _entry(view: View, item: Item, block: Block, mask: Masker) -> _Entry:
     part, tool = block.part, block.tool
     if tool:
-        subject = Masker(mask.reveal)(tool.subject, 0, 200)  # counted where it stands in full
+        subject = view.mask(tool.subject, 0, 200)  # these are counted where they stand in full
         words = [
             f"{tool_name(part.label)} {subject}".strip(),
-            tool.outcome,
+            view.mask(tool.outcome),
             *map(label_of, block.images),
         ]
         panels = list(tool.panels)

@@ -12,8 +12,14 @@ from claude_tui.render.sanitise import clean, one_line
 
 Span = tuple[str, str]
 Line = list[Span]
+UNBOUNDED = 1 << 20  # the width of a pipe
 ELLIPSIS = "…"
 _TAB = 4
+
+
+def drawing_width(width: int) -> int:
+    """For rules and charts, which would fill any width."""
+    return 100 if width == UNBOUNDED else width
 
 
 def cells(text: str) -> int:

@@ -21,10 +21,14 @@ def parser(links: bool = True, html: bool = False) -> "MarkdownIt":
     """Without `links`, links and images stay as they were written."""
     from markdown_it import MarkdownIt
 
+    class AsWritten(MarkdownIt):
+        def normalizeLink(self, url: str) -> str:
+            return url  # it is only ever shown, and tidying would lose parts of `a.py:20:8`
+
     options = {"html": html, "breaks": True, "maxNesting": 100}
     # Reference definitions would vanish from the page.
     disabled = ["reference"] if links else ["reference", "link", "image", "autolink"]
-    return MarkdownIt("commonmark", options).enable(["table", "strikethrough"]).disable(disabled)
+    return AsWritten("commonmark", options).enable(["table", "strikethrough"]).disable(disabled)
 
 
 def _inline(tokens: Sequence["Token"] | None) -> Line:

@@ -5,7 +5,17 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import accumulate
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from claude_tui.render.lines import Line, as_line, clipped, fit, hanging, styled, width_of, wrap
+from claude_tui.render.lines import (
+    Line,
+    as_line,
+    clipped,
+    drawing_width,
+    fit,
+    hanging,
+    styled,
+    width_of,
+    wrap,
+)
 from claude_tui.render.links import Link, Page
 
 T = TypeVar("T")
@@ -39,6 +49,7 @@ class Table(NamedTuple, Generic[T]):
     sort: Sort | None = None
     sessions: Callable[[T], Sequence[str]] = lambda row: ()  # that keys act on
     copy: Callable[[T], str] | None = None
+    detail: Callable[[T], str] = lambda row: ""  # for the chosen row, what a column has no room for
     position_of: Callable[[Hashable], int | None] | None = None  # for rows too many to look through
 
     @property
@@ -204,6 +215,7 @@ class Layout:
 
 def heading(title: str, detail: str = "", first: bool = False) -> Prose:
     def draw(width: int) -> list[Line]:
+        width = drawing_width(width)
         line = clipped([(title, "bold accent"), (f"  {detail}" * bool(detail), "muted")], width)
         rule = [(" " + "─" * room, "faint")] if (room := width - width_of(line) - 1) > 0 else []
         return [*([] if first else [list[tuple[str, str]]()]), line + rule]

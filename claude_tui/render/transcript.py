@@ -135,7 +135,7 @@ def _tool(block: Block, tool: ToolUse, look: Look) -> Iterator[Piece]:
         f"{look.directory}\\",
     ):
         subject = subject[len(look.directory) + 1 :]
-    outcome = label_of(block.images[0]) if block.images else tool.outcome
+    outcome = label_of(block.images[0]) if block.images else look.mask(tool.outcome)
     end = [(f"  {'✗ ' * failed}{outcome}", "bad" if failed else "muted")]
     end += [("  ↳ Enter", "accent")] * look.has_subagent
     mark = ("▾ " if is_open else "▸ ", "bad" if failed else "accent")

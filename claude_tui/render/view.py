@@ -14,7 +14,7 @@ from claude_tui.render.titles import title_line
 from claude_tui.secret_rules import Masker
 
 T = TypeVar("T")
-LIVE, EXPIRING, KEPT, MARKED = "●", "⧗", "◆", "✓"
+LIVE, EXPIRING, KEPT, MARKED = "●", "◷", "◆", "✓"
 PERIOD, WHAT_IF, FILTER, INSPECTOR = "period", "what if", "filter", "inspector"
 
 

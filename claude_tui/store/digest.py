@@ -41,8 +41,8 @@ def kind_id(kind: str, subtype: str) -> int:
 class Digest:
     """Takes the records of one stretch of a file, and needs nothing from the stretch before."""
 
-    def __init__(self, file: int) -> None:
-        self.file = file
+    def __init__(self, file_name: str) -> None:
+        self._file_name = file_name  # with its offset, it stands in for a record's missing id
         # (line, offset, length, time, kind, flags, uuid, parent)
         self.rows: list[tuple[int, ...]] = []
         self.tallies: dict[tuple[str, str], list[int]] = {}  # [kind id, records, bytes]
@@ -179,7 +179,7 @@ class Digest:
         origin = name(mapping(get("forkedFrom")).get("sessionId"))
         origin = origin or (asked_by if asked_by != session else "")
         self._note_first("forked_from", origin)
-        key = text(message.get("id")) or text(get("uuid")) or f"{self.file}:{offset}"
+        key = text(message.get("id")) or text(get("uuid")) or f"{self._file_name}:{offset}"
         for step, usage in enumerate(usages_of(message)):
             step_key = f"{key}#{step}" if step else key
             if (known := self.responses.get(step_key)) is None:
@@ -192,7 +192,7 @@ class Digest:
                 self._note("models", usage.model)
 
     def _add_event(self, record: Json, offset: int, kind: int, value: object) -> None:
-        identity = long_hash(text(record.get("uuid")) or f"{self.file}:{offset}")
+        identity = long_hash(text(record.get("uuid")) or f"{self._file_name}:{offset}")
         self.events.append((offset, kind, identity, int(moment(record.get("timestamp"))), value))
 
     def _add_other(self, record: Json, kind: tuple[str, str], offset: int, length: int) -> int:

@@ -20,6 +20,7 @@ from claude_tui.store.values import (
 from claude_tui.words import counted
 
 _LONGEST_COMPARED = 2000  # lines. Comparing takes quadratic time
+_SHORT = 40
 _CHECKS = {"completed": "☑", "in_progress": "◐", "deleted": "☒"}
 
 
@@ -73,6 +74,15 @@ class _Exchange:
 def _lines(body: str) -> str:
     lines = body.count("\n") + (not body.endswith("\n")) if body else 0
     return counted(lines, "line") if lines else "no output"
+
+
+def _gist(output: str) -> str:
+    """A short output is its own summary."""
+    return (
+        output.strip()
+        if 0 < len(output) <= _SHORT and "\n" not in output.strip()
+        else _lines(output)
+    )
 
 
 def _bash(use: _Exchange) -> ToolUse:
@@ -216,7 +226,7 @@ def describe(call: Part, result: Part | None) -> ToolUse:
     if result is None:
         outcome = "no result"
     else:
-        outcome = "failed" if exchange.failed else use.outcome or _lines(output or result.text)
+        outcome = "failed" if exchange.failed else use.outcome or _gist(output or result.text)
     return use._replace(
         outcome=outcome,
         panels=tuple(panel for panel in panels if panel.text and not panel.text.isspace()),

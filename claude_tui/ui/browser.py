@@ -36,7 +36,8 @@ class Browser(Frame):
         key("minus", "what_if(-1)", "", "shorter"),
         key("w", "ask_days", "Retention: what if it were so many days", "what if"),
         key("W", "apply_days", "Retention: set that period", "apply"),
-        key("f", "filter", "Filter the tree or a list, or find in the transcript", "filter"),
+        key("f", "filter", "Filter the tree, the sessions or the prompts", "filter"),
+        key("f", "find", "Find in the transcript", "find"),
         key("i", "inspect", "Between an item of the transcript and its record", "record"),
         key("r", "resume", "Resume the session in claude", "resume"),
         key("a", "keep", "Keep the session, the marked ones, or all in the scope", "keep"),
@@ -104,6 +105,9 @@ class Browser(Frame):
             return action in _WHILE_TYPING
         if action in ("what_if", "ask_days", "apply_days"):
             return WHAT_IF in controls
+        if action in ("filter", "find"):
+            is_reading = self.workspace.transcript is not None and self.focused is not self.projects
+            return is_reading == (action == "find")
         return {"demo": self.is_missing, "period": PERIOD in controls}.get(action, True)
 
     def offers(self, action: str) -> bool:
@@ -120,7 +124,7 @@ class Browser(Frame):
             "widen": bool(workspace.search and not self.navigator.place.scope.is_store),
             "view(1)": bool(workspace.views()),
             "apply_days": self.view.what_if_days is not None,
-            "filter": is_in_tree or bool(workspace.transcript) or FILTER in workspace.controls,
+            "filter": is_in_tree or FILTER in workspace.controls,
             "inspect": bool(workspace.transcript) and not is_in_tree,
             "resume": session is not None,
             "keep": bool(self._ids or self.view.marked),
@@ -184,17 +188,19 @@ class Browser(Frame):
             self.view.filter = text
             self.workspace.reload()
 
-        tree, transcript = self.projects, self.workspace.transcript
+        tree = self.projects
         if self.focused is tree:
             await self.footer.ask(
                 "Filter", lambda _: tree.first_match(), tree.filter, tree.set_filter
             )
-        elif transcript:
-            await self.footer.ask("Find", transcript.view.find)
         elif FILTER in self.workspace.controls:
             await self.footer.ask("Filter", narrow, self.view.filter, narrow)
         else:
             self.say("This view has no filter. / searches.")
+
+    async def action_find(self) -> None:
+        if transcript := self.workspace.transcript:
+            await self.footer.ask("Find", transcript.view.find)
 
     def action_inspect(self) -> None:
         from claude_tui.render.sheets.records import records_sheet

@@ -223,7 +223,7 @@ class Frame(Screen[None]):
         self.projects.display = not self._is_zoomed
         self.workspace.display = self._is_zoomed or width >= _TINY
         self.projects.styles.width = (
-            min(max(width * 32 // 100, 31), 56) if width >= _TINY else width
+            min(max(width * 28 // 100, 31), 56) if width >= _TINY else width
         )
 
     def on_resize(self) -> None:

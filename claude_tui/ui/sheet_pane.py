@@ -22,7 +22,7 @@ from claude_tui.ui.sheet_view import Bookmark, SheetView
 if TYPE_CHECKING:
     from claude_tui.ui.inspector import Inspector
 
-_ASIDE_FROM, _INSPECTOR_BESIDE_FROM = 104, 76  # columns
+_SIDE_BY_SIDE_FROM = 104  # columns
 _REMEMBERED = 200
 
 
@@ -44,7 +44,11 @@ class SheetPane(Widget):
         self._showing: tuple[Scope, Page] | None = None
         self._memory: dict[tuple[Scope, Page], _Memory] = {}
         for view in (self.main, self.aside):
-            view.when_chosen, view.when_sorted, view.when_moved = self._chosen, host.sort, self._moved
+            view.when_chosen, view.when_sorted, view.when_moved = (
+                self._chosen,
+                host.sort,
+                self._moved,
+            )
 
     def compose(self) -> ComposeResult:
         yield from (self.main, self.aside)
@@ -129,9 +133,9 @@ class SheetPane(Widget):
     def _arrange(self, memory: _Memory | None) -> None:
         sheet, width, had_focus = self.sheet, self.size.width, self.screen.focused in self.stops
         was_in = self.screen.focused
-        is_beside = bool(sheet.aside) and width >= _ASIDE_FROM
+        is_beside = bool(sheet.aside) and width >= _SIDE_BY_SIDE_FROM
         self.aside.display, self._inspecting.display = is_beside, INSPECTOR in sheet.controls
-        self.set_class(self._inspecting.display and width < _INSPECTOR_BESIDE_FROM, "stacked")
+        self.set_class(self._inspecting.display and width < _SIDE_BY_SIDE_FROM, "stacked")
         self.main.keeps_cursor = self._inspecting.display
         if had_focus and (memory or was_in not in self.stops):
             self.screen.set_focus(

@@ -34,13 +34,14 @@ class Workspace(Widget):
         super().__init__(id="workspace")
         self._host, self._navigator, self._on_tab, self._on_back = host, navigator, on_tab, on_back
         self._tabs, self._subtitle = Bar("tabs"), Bar("subtitle")
+        self._detail = Bar("detail")
         self.sheets = SheetPane(host)
         self._transcript: TranscriptPane | None = None
         self._search: SearchPane | None = None
         self._is_started = False
 
     def compose(self) -> ComposeResult:
-        yield from (self._tabs, self._subtitle, self.sheets)
+        yield from (self._tabs, self._subtitle, self.sheets, self._detail)
 
     @property
     def transcript(self) -> "TranscriptPane | None":
@@ -88,6 +89,7 @@ class Workspace(Widget):
             if pane is not None:
                 pane.display = pane is active
         self._subtitle.display = not place.is_transcript
+        self._detail.display = active is self.sheets
         if active is not self.sheets:
             self.sheets.asker.cancel()
         if transcript := self.transcript:
@@ -138,6 +140,10 @@ class Workspace(Widget):
             left = [Button([(f" In {view.title_of(search.scope)}", "bold")], search.widen, spare=1)]
             self._subtitle.show([*left, Button([(f" {search.status}", "muted")])])
             return
+        row = self.sheets.place if self.screen.focused in self.sheets.stops else None
+        self._detail.show(
+            [Button([(f" {row.table.detail(row.row)}", "muted italic")])] if row else []
+        )
         title, views = self.sheets.sheet.title if self.sheets.is_current else "", self.views()
         left = []
         if self._navigator.place.page is not None:

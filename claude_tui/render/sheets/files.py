@@ -5,7 +5,7 @@ from itertools import islice
 from claude_tui.index.catalog import Scope
 from claude_tui.index.transcript import Transcript
 from claude_tui.render.figures import size, until
-from claude_tui.render.lines import Line
+from claude_tui.render.lines import Line, text_of
 from claude_tui.render.links import Jump, Link, Open, Read, page
 from claude_tui.render.sheet import Column, Section, Sheet, Sort, Table, note
 from claude_tui.render.sheets.columns import bar_column, count_column, size_column, time_column
@@ -60,6 +60,7 @@ def entry_table(view: View, entries: list[Entry], whole_paths: bool = False) -> 
         key=lambda entry: entry.path,
         link=lambda entry: entry_link(view, entry),
         empty="Nothing here.",
+        detail=lambda entry: " · ".join(filter(None, (text_of(whose(entry)), entry.path))),
         sessions=lambda entry: [owner_of(entry.path)],
         copy=lambda entry: view.index.locate(entry.path, entry.kept),
     )

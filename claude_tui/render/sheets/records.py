@@ -56,7 +56,15 @@ def type_table(
             spare=3,
         ),
     ]
-    table = Table(name, columns, rows, lambda t: t.kind, _link, "No records here.")
+    table = Table(
+        name,
+        columns,
+        rows,
+        lambda t: t.kind,
+        _link,
+        "No records here.",
+        detail=lambda t: t.kind.purpose,
+    )
     return table if with_subtypes else view.sorted(table, Sort("Records", True))
 
 
@@ -123,7 +131,7 @@ def _listing_sheet(view: View, scope: Scope, kind: str, by_size: bool) -> Sheet:
         Column("Line", lambda place: [(str(place.line), "muted")], 6, True),
         Column("Time", lambda place: [(when(place.time, view.clock), "muted")], 12, True, spare=1),
         Column("Size", lambda place: size(place.length), 8, True),
-        Column("Summary", summary, weight=2),
+        Column("Summary", summary),
     ]
     if not scope.session:
         columns.append(file_title_column(view, lambda place: place.transcript.id, spare=2))

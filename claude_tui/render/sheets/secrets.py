@@ -77,6 +77,7 @@ def _place_table(view: View, leak: Leak, fates: Fates) -> Table[Place]:
         lambda p: p[:3],
         link,
         sessions=lambda p: [p.session],
+        detail=lambda p: f"{p.how} · line {p.line} of {p.file}",
     )
 
 
@@ -104,6 +105,7 @@ def audit_sheet(view: View, audit: Audit, whole: bool = False) -> Sheet:
         audit.leaks,
         key=lambda leak: leak.id,
         link=lambda leak: Open(page(_leak_sheet, leak.id)),
+        detail=lambda leak: f"{leak.places[0].how} · {counted(len(leak.places), 'place')}",
         sessions=lambda leak: [place.session for place in leak.places],
     )
     sections: list[Section] = [warning(ROTATE), blank, view.sorted(table)]

@@ -6,7 +6,7 @@ from claude_tui.index.catalog import Project, Scope, Session
 from claude_tui.index.ledger import Tokens
 from claude_tui.index.titles import SHORT_ID
 from claude_tui.render.figures import age, until
-from claude_tui.render.lines import Line
+from claude_tui.render.lines import Line, text_of
 from claude_tui.render.links import Jump, Link
 from claude_tui.render.sheet import Column, Sheet, Sort, Table
 from claude_tui.render.sheets.columns import (
@@ -74,6 +74,7 @@ def session_table(view: View, scope: Scope, sessions: list[Session]) -> Table[Se
         lambda s: Jump(s.main.id),
         empty,
         sessions=lambda s: [s.id],
+        detail=lambda s: f"{view.project_name(s.project)} · {view.title(s)}",
     )
     return view.sorted(table, Sort("Age", True))
 
@@ -102,11 +103,19 @@ def project_table(
         return [(view.project_name(project.key), ""), (f" ({notes})" * bool(notes), "muted")]
 
     columns: list[Column[Project]] = [
-        Column("Project", name, order=lambda p: p.key, middle=True),
+        Column("Project", name, order=lambda p: p.key, middle=True, weight=2),
         count_column("Sessions", lambda p: len(p.sessions), spare=2),
         size_column(lambda p: p.bytes),
         share_column(lambda p: p.bytes, view.catalog.tree.bytes, spare=3),
-        bar_column(lambda p: p.bytes, projects, spare=1),
+        bar_column(lambda p: p.bytes, projects, spare=4),
     ]
-    table = Table("projects", columns, projects, lambda p: p.key, link, "No projects yet.")
+    table = Table(
+        "projects",
+        columns,
+        projects,
+        lambda p: p.key,
+        link,
+        "No projects yet.",
+        detail=lambda p: text_of(name(p)),
+    )
     return view.sorted(table, Sort("Size", True))

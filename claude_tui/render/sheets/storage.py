@@ -38,6 +38,7 @@ from claude_tui.words import counted
 
 _FIRST_ROWS = 12
 _MOST_PROBLEMS = 5
+_FATES = {"yes": "swept", "partly": "partly swept", "no": "never swept"}
 
 
 def _totals(found: Overview) -> Section:
@@ -67,15 +68,18 @@ def _entry_table(view: View) -> Table[Entry]:
         return Open(page(by_size_sheet)) if entry.path == PROJECTS else entry_link(view, entry)
 
     columns: list[Column[Entry]] = [
-        Column("Entry", lambda e: e.path + "/" * e.is_folder, 16, order=lambda e: e.path),
+        Column("Entry", lambda e: e.path + "/" * e.is_folder, 15, order=lambda e: e.path),
         size_column(lambda e: e.bytes),
         share_column(lambda e: e.bytes, view.catalog.tree.bytes),
-        bar_column(lambda e: e.bytes, entries, spare=4, width=8),
-        count_column("Files", lambda e: e.files, spare=2, width=6),
-        Column("Swept", lambda e: [(e.swept, "muted")], 6, spare=1),
-        Column("What it is", lambda e: [(e.note or "Not known", "muted")], spare=3),
+        bar_column(lambda e: e.bytes, entries, spare=5, width=8),
+        count_column("Files", lambda e: e.files, spare=2, width=5),
+        Column("Swept", lambda e: [(e.swept, "muted")], 6, spare=3),
+        Column("What it is", lambda e: [(e.note or "Not known", "muted")], spare=4),
     ]
     table = Table("entries", columns, entries, lambda e: e.path, link, "The store is empty.")
+    table = table._replace(
+        detail=lambda e: f"{e.note or e.path} · {counted(e.files, 'file')} · {_FATES[e.swept]}"
+    )
     return view.sorted(table, Sort("Size", True))
 
 

@@ -137,7 +137,8 @@ def _row(view: View, node: Node, width: int) -> Line:
     elif isinstance(subject, Transcript):
         lead, label = [(" " * node.indent + "└ ", "faint")], [(view.title_of(node.scope), "soft")]
     else:
-        lead, label = lead * bool(node.parent), [(subject, "muted" if node.parent else "bold")]
+        lead = [*lead, (" " * node.indent, "")] * bool(node.parent)
+        label = [(subject, "muted" if node.parent else "bold")]
     has_size = width >= _ROOMY or is_by_size or not isinstance(subject, Session | Transcript)
     figures = f" {size(node.bytes):>8}" * has_size
     if width >= _ROOMY or not has_size:

@@ -1,0 +1,166 @@
+import json
+import random
+import sys
+import unicodedata
+
+import pytest
+
+from claude_tui.clock import Clock
+from claude_tui.demo.script import encode
+from claude_tui.index.catalog import Scope
+from claude_tui.search import needles, scanner
+from claude_tui.search.query import Query, parse_query
+from claude_tui.search.text import Search
+from claude_tui.secret_rules import Masker
+from tests.support import finished, spawn
+
+ALPHABET = [
+    *'abiksfSIK  \n"\\/<;`ßẞſﬁﬆİıKÅåÅéÉếẹệǰΣσςᾳΐᲂоОж温室한하😀𐐀𐐨\u037e\u1fef\u0958क\u2000\uf900',
+    *"\u0301\u0323\u0302\u0307\u030a\u0344\u0345\u093c\u1112\u1161\u11ab\ufffd\t\x1b",
+    "\x1b[31m",
+]
+
+
+def fold(text):
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def spelled(text, chance):
+    """As a JSON string, with each character raw or escaped in either case."""
+
+    def spell(char):
+        units = char.encode("utf-16-be").hex()
+        units = chance.choice((units, units.upper()))
+        escaped = "".join(f"\\u{units[at : at + 4]}" for at in range(0, len(units), 4))
+        plain = (
+            "\\/"
+            if char == "/" and chance.random() < 0.5
+            else json.dumps(char, ensure_ascii=False)[1:-1]
+        )
+        return escaped if chance.random() < rate else plain
+
+    rate = chance.choice((0, 0, 0.1, 1))
+    return "".join(map(spell, text))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_scan_finds_exactly_what_decoding_finds(home, monkeypatch, seed):
+    chance = random.Random(seed)
+    monkeypatch.setattr(scanner, "CHUNK", chance.choice((17, 64, 1 << 18)))
+    monkeypatch.setattr(scanner, "_STRETCH", chance.choice((1000, 1 << 24)))
+    monkeypatch.setattr(scanner, "_DENSE", 1)
+    alphabet = chance.sample(ALPHABET, 25)
+    texts = ["".join(chance.choices(alphabet, k=chance.randint(1, 12))) for _ in range(60)]
+    texts += [unicodedata.normalize("NFD", text).upper() for text in texts[:20]]
+    lines = (
+        f'{{"type":"assistant","message":{{"content":"({spelled(t, chance)})"}}}}\n' for t in texts
+    )
+    home.put("projects/-p/s.jsonl", "".join(lines))
+    index, visible = home.index(), [fold(f"({t})".replace("\x1b[31m", "")) for t in texts]
+    for _ in range(80):
+        source = chance.choice(visible)[1:-1] or "a"
+        start = chance.randrange(len(source))
+        term = source[start : start + chance.randint(1, 7)]
+        hits = Search(index, Scope(), Query((term,)), Masker()).hits()
+        expected = [line for line, text in enumerate(visible, 1) if term in text]
+        assert [hit.line for hit in hits] == expected, ascii(term)
+
+
+def test_the_tables_cover_all_of_unicode():
+    for char in map(chr, range(sys.maxunicode + 1)):
+        is_hangul = "가" <= char <= "힣"  # its pieces are the letters that NFD gives
+        if not is_hangul and (fold(char) != char or unicodedata.normalize("NFD", char) != char):
+            assert any(ord(char) in span for span in needles.RELATED), hex(ord(char))
+            if any(piece.isascii() for piece in fold(char)):
+                assert any(ord(char) in span for span in needles.RELATED_TO_ASCII)
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ('a "b c" d', ("a", "b c", "d")),
+        ("TypeError: x in:nowhere since:then", ("typeerror:", "x", "in:nowhere", "since:then")),
+        ("https://a.b/c tool://x", ("https://a.b/c", "tool://x")),
+        ('"in:prompt" say"hi" "open', ("in:prompt", 'say"hi"', '"open')),
+        ('"run "C:\\x""', ('run "c:\\x"',)),
+    ],
+)
+def test_what_only_looks_like_syntax_is_text(text, terms):
+    assert parse_query(text, Clock()) == Query(terms)
+
+
+def test_any_query_parses_and_searches(home):
+    home.session("a b")
+    chance, index = random.Random(1), home.index()
+    bits = [
+        *ALPHABET,
+        *"in: is: tool: type: since: not: project: 7d error 0001-01-01 \ud83d \0".split(" "),
+    ]
+    for _ in range(400):
+        query = parse_query("".join(chance.choices(bits, k=chance.randint(0, 8))), Clock())
+        assert all(query.terms)
+        assert len(list(Search(index, Scope(), query, Masker()).hits())) <= 2
+
+
+@pytest.fixture
+def garden(home):
+    script = (
+        home.script("garden", days_ago=3).prompt("Plant the kiwi").reply("A kiwi vine", "kiwi?")
+    )
+    script.bash("grow kiwi", "kiwi failed", code=1).edit("kiwi.py", "old", "new")
+    script.note("last-prompt", lastPrompt="Plant the kiwi")
+    script.note("ai-title", aiTitle="Kiwi").note("ai-title", aiTitle="Kiwi")
+    script.bash("make", "<persisted-output>\nFull output saved to: /x/b1.txt\n")
+    script.user([{"type": "image", "source": {"data": "AAAAkiwiAAAAAAAAAAAA"}}])
+    script.subagent("look", "Look", "Seen").reply("Only a kiwi").save(home.root)
+    home.put(f"{script.path[:-6]}/tool-results/b1.txt", "one\ntwo KIWI\n", days_ago=3)
+    home.save(script)
+    home.session("A newer kiwi", "kitchen")
+    with (home.root / "history.jsonl").open("ab") as log:
+        log.write(encode({"display": "A swept kiwi", "sessionId": "gone", "project": "/old"}))
+
+
+PLACES = ["prompt", "prompt", "thinking", "reply", "Bash", "Bash result", "Edit", "Edit result"]
+
+
+@pytest.mark.parametrize(
+    ("query", "places"),
+    [
+        ("kiwi", [*PLACES, "title", "reply", "spilled output", "logged prompt"]),
+        ("kiwi in:prompt", ["prompt", "prompt", "logged prompt"]),
+        ("kiwi in:reply not:vine", ["reply"]),
+        ("kiwi tool:bash", ["Bash", "Bash result", "spilled output"]),
+        ("tool:Edit kiwi.py", ["Edit", "Edit result"]),
+        ("is:error", ["Bash result"]),
+        ("kiwi since:1d", ["prompt"]),
+        ("kiwi project:kitchen", ["prompt"]),
+        ("kiwi type:last-prompt", ["last-prompt"]),
+        ("vine KIWI", ["reply"]),
+        ('"vine kiwi"', []),
+        ("plant vine", []),
+        ("parentUuid", []),
+        ("file_path", []),
+    ],
+)
+def test_search_covers_what_a_person_sees_newest_first(garden, cli, query, places):
+    result = cli("search", "--json", query)
+    assert ([hit["place"] for hit in result.rows], result.code) == (places, 0 if places else 1)
+
+
+def test_limit_and_exit_codes(garden, cli):
+    assert len(cli.rows("search", "kiwi", "--limit", "2")) == 2
+    assert cli("search", " ").code == cli("search", "x", "--session", "zz").code == 2
+    assert "at most 2,000 characters" in cli("search", "x" * 3000).err
+
+
+def test_a_word_in_every_record_is_found_in_each(home, cli):
+    script = home.script()
+    for _ in range(300):
+        script.reply("the " * 500)
+    home.save(script)
+    assert len(cli.rows("search", "the")) == 300
+    process = spawn("records")
+    process.stdout.close()
+    assert (process.wait(), process.stderr.read()) == (0, "")
+    process.stderr.close()
+    assert finished("search", "absent").code == 1
