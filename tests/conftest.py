@@ -19,7 +19,11 @@ SVGImageExtension.dirname = classmethod(
 def home(tmp_path, monkeypatch):
     scratch = Home(tmp_path.resolve() / "home")
     for name in list(os.environ):
-        if name.startswith(("XDG_", "CLAUDE", "TEXTUAL")) or name == "NO_COLOR":
+        if name.startswith(("XDG_", "CLAUDE", "TEXTUAL")) or name in (
+            "NO_COLOR",
+            "COLUMNS",
+            "LINES",
+        ):
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(scratch.path))

@@ -39,8 +39,7 @@ def browse(call: Call, target: str | None) -> None:
         index, scope = call.index, call.scope
     else:
         index, scope = call.open(call.store), Scope()
-        index.upkeep.look(transcripts_only=True)  # enough for the first screen
-        index.upkeep.publish()
+        index.glance()
     if target:
         if (
             file
@@ -55,7 +54,9 @@ def browse(call: Call, target: str | None) -> None:
         )
     if _run(call, index, scope):
         call.demo = call.new_demo()
-        _run(call, call.open(call.demo.store), Scope())
+        index = call.open(call.demo.store)
+        index.glance()
+        _run(call, index, Scope())
 
 
 def _run(call: Call, index: Index, scope: Scope) -> bool:

@@ -59,6 +59,11 @@ class Index:
         self.upkeep.sync(progress, transcripts_only)
         self._pinned = self._pinned and self.upkeep.catalog
 
+    def glance(self) -> None:
+        """Enough for a first screen: the transcripts' names, and what is already indexed of them."""
+        self.upkeep.look(transcripts_only=True)
+        self.upkeep.publish()
+
     def close(self) -> None:
         self.upkeep.close()
 

@@ -103,12 +103,14 @@ class Browser(Frame):
         search, controls = self.workspace.search, self.workspace.controls
         if self.footer.is_asking or (search and search.input.is_typing):
             return action in _WHILE_TYPING
+        if self.is_missing and self.navigator.place.scope.is_store:
+            return action in ("demo", "help")
         if action in ("what_if", "ask_days", "apply_days"):
             return WHAT_IF in controls
         if action in ("filter", "find"):
             is_reading = self.workspace.transcript is not None and self.focused is not self.projects
             return is_reading == (action == "find")
-        return {"demo": self.is_missing, "period": PERIOD in controls}.get(action, True)
+        return {"demo": False, "period": PERIOD in controls}.get(action, True)
 
     def offers(self, action: str) -> bool:
         """Whether the footer names a key. The others still work, or say why not."""
@@ -117,8 +119,6 @@ class Browser(Frame):
             self._session,
             self.focused is self.projects,
         )
-        if self.is_missing:
-            return action in ("demo", "help", "app.quit")
         return {
             "back": not is_in_tree or bool(self.projects.filter or self.navigator.trail),
             "widen": bool(workspace.search and not self.navigator.place.scope.is_store),

@@ -108,8 +108,12 @@ class Frame(Screen[None]):
         )
         if self.is_missing != was_missing and self.navigator.place.scope.is_store:
             self.navigator.choose(Scope())
+            self._to_tree()
             if self.is_missing:
                 self.navigator.place = Place(Scope(), STORAGE, Page(welcome_sheet))
+                self._is_zoomed = True
+                self._fit()
+                self.set_focus(None)
         return self.is_missing != was_missing
 
     def take(self, news: News) -> None:
@@ -223,7 +227,7 @@ class Frame(Screen[None]):
         self.projects.display = not self._is_zoomed
         self.workspace.display = self._is_zoomed or width >= _TINY
         self.projects.styles.width = (
-            min(max(width * 28 // 100, 31), 56) if width >= _TINY else width
+            min(max(width * 28 // 100, 33), 56) if width >= _TINY else width
         )
 
     def on_resize(self) -> None:
@@ -240,8 +244,6 @@ class Frame(Screen[None]):
         self.footer.copy_selection()
 
     def action_tab(self, number: int) -> None:
-        if self.is_missing:
-            return
         self.navigator.switch(TABS[number - 1])
         self.view.filter = ""
         self.workspace.show()

@@ -146,7 +146,7 @@ class Workspace(Widget):
         )
         title, views = self.sheets.sheet.title if self.sheets.is_current else "", self.views()
         left = []
-        if self._navigator.place.page is not None:
+        if self._navigator.trail and self._navigator.place.page is not None:
             left.append(
                 Button([(" ‹ ", "accent"), (f"{title} ", "bold")], self._on_back, spare=bool(views))
             )

@@ -14,7 +14,6 @@ from claude_tui.render.sheets.columns import (
     cost_column,
     count_column,
     project_column,
-    share_column,
     size_column,
     title_column,
     tokens_column,
@@ -103,10 +102,9 @@ def project_table(
         return [(view.project_name(project.key), ""), (f" ({notes})" * bool(notes), "muted")]
 
     columns: list[Column[Project]] = [
-        Column("Project", name, order=lambda p: p.key, middle=True, weight=2),
+        Column("Project", name, order=lambda p: p.key, middle=True),
         count_column("Sessions", lambda p: len(p.sessions), spare=2),
         size_column(lambda p: p.bytes),
-        share_column(lambda p: p.bytes, view.catalog.tree.bytes, spare=3),
         bar_column(lambda p: p.bytes, projects, spare=4),
     ]
     table = Table(

@@ -1,12 +1,13 @@
 """The rows of the project tree."""
 
+import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from claude_tui.index.catalog import Catalog, Project, Scope, Session
 from claude_tui.index.transcript import Transcript
 from claude_tui.render.figures import age, size
-from claude_tui.render.lines import Line, fit, width_of
+from claude_tui.render.lines import Line, cells, clipped, fit, width_of
 from claude_tui.render.sheet import Column, Sort, Table
 from claude_tui.render.view import LIVE, View
 from claude_tui.search.folding import fold
@@ -111,26 +112,40 @@ class _Builder:
             )
 
 
-def _project_label(view: View, project: Project) -> Line:
-    now, label = (
-        view.clock.now(),
-        [(view.project_name(project.key), "muted" if project.is_gone else "bold")],
-    )
-    if project.repository:
-        label.append((f" ⎇ {project.repository.replace(chr(92), '/').rpartition('/')[2]}", "muted"))
-    if project.is_gone or not project.is_verified:
-        label.append((" ✗" * project.is_gone + " ?" * (not project.is_verified), "muted"))
+def _shortened(path: str, width: int) -> str:
+    """Without as many of its first folders as it takes, because the last name says the most."""
+    starts = (match.start() for match in re.finditer(r"[/\\]", path))
+    tails = [path, *(f"…{path[start:]}" for start in starts), re.split(r"[/\\]", path)[-1] or path]
+    return next((tail for tail in tails if cells(tail) <= width), tails[-1])
+
+
+def _project_label(view: View, project: Project, width: int) -> Line:
     running = (view.catalog.sessions.get(id) for id in view.catalog.running)
     recent = [*project.sessions[:3], *(s for s in running if s and s.project == project.key)]
-    return label + [(f" {LIVE}", "good")] * any(view.catalog.is_live(s, now) for s in recent)
+    is_live = any(view.catalog.is_live(session, view.clock.now()) for session in recent)
+    marks = [
+        (" ✗" * project.is_gone + " ?" * (not project.is_verified), "muted"),
+        (f" {LIVE}" * is_live, "good"),
+    ]
+    repository = f" ⎇ {_shortened(project.repository, 0)}" * bool(project.repository)
+    room = width - width_of(marks)
+    name = _shortened(view.project_name(project.key), room - cells(repository))
+    return [
+        *clipped([(name, "muted" if project.is_gone else "bold"), (repository, "muted")], room),
+        *marks,
+    ]
 
 
 def _row(view: View, node: Node, width: int) -> Line:
     subject, is_by_size = node.subject, view.sorts.get(TREE, ORDERS[0]).column == "size"
     fold_mark = {None: " ", True: "▾", False: "▸"}[node.is_open]
     lead = [(" " * node.indent + fold_mark + " ", "muted")]
+    has_size = width >= _ROOMY or is_by_size or not isinstance(subject, Session | Transcript)
+    figures = f" {size(node.bytes):>8}" * has_size
+    if width >= _ROOMY or not has_size:
+        figures += f" {age(view.clock.now() - node.updated) if node.updated else '':>4}"
     if isinstance(subject, Project):
-        label = _project_label(view, subject)
+        label = _project_label(view, subject, width - width_of(lead) - len(figures))
     elif isinstance(subject, Session):
         lead = [(" " * node.indent + fold_mark, "muted"), *view.marks(subject), (" ", "")]
         label = [(view.title(subject), "muted" * (subject.is_stray or subject.is_swept))]
@@ -139,12 +154,8 @@ def _row(view: View, node: Node, width: int) -> Line:
     else:
         lead = [*lead, (" " * node.indent, "")] * bool(node.parent)
         label = [(subject, "muted" if node.parent else "bold")]
-    has_size = width >= _ROOMY or is_by_size or not isinstance(subject, Session | Transcript)
-    figures = f" {size(node.bytes):>8}" * has_size
-    if width >= _ROOMY or not has_size:
-        figures += f" {age(view.clock.now() - node.updated) if node.updated else '':>4}"
     room = width - width_of(lead) - len(figures)
-    return [*lead, *fit(label, room, middle=isinstance(subject, Project)), (figures, "muted")]
+    return [*lead, *fit(label, room), (figures, "muted")]
 
 
 def tree_table(
