@@ -11,6 +11,7 @@ PRIVATE_KEY = "private key"
 _DOTS = "••••••••"
 # The most text that one secret spans, and the most before it that decides whether it is one.
 LONGEST_SECRET, _LONGEST_LEAD = 16_384, 80
+_CONTEXT = 200  # room for a name before a value, or for the first line of a private key
 
 _PLACEHOLDER = (
     r"[Ee]xample|EXAMPLE|[Pp]laceholder|PLACEHOLDER|[Yy]our[-_A-Z]|YOUR[-_]|xxxxx|XXXXX|0{8}"
@@ -198,10 +199,7 @@ class Masker:
         end = len(text) if end is None else min(end, len(text))
         if self.reveal:
             return text[start:end]
-        first = _context_start(text, start)
-        gap = text.find("\n", end, end + LONGEST_SECRET)
-        # A private key is known by its first line of base64, which can lie beyond the cut.
-        last = gap + 400 if gap >= 0 else end + LONGEST_SECRET
+        first, last = _context_start(text, start), _context_end(text, end)
         pieces, position = list[str](), start
         for secret in find_secrets(text[first:last]):
             if first + secret.end > position and first + secret.start < end:
@@ -212,8 +210,13 @@ class Masker:
 
 
 def _context_start(text: str, start: int) -> int:
-    """Where a secret that covers `start` could begin: on its line, or at a private key's head."""
+    """Where a secret that covers `start` could begin. Only a private key has spaces in it."""
     reach = max(0, start - LONGEST_SECRET)
     key_head = text.rfind("-----BEGIN", reach, start + len("-----BEGIN"))
-    line = max(reach, text.rfind("\n", reach, start))
-    return min(line, key_head) if key_head >= 0 else line
+    word = max(reach, text.rfind(" ", reach, start), text.rfind("\n", reach, start))
+    return max(0, min(word, key_head if key_head >= 0 else word) - _CONTEXT)
+
+
+def _context_end(text: str, end: int) -> int:
+    gaps = (text.find(space, end, end + LONGEST_SECRET) for space in " \n")
+    return min((gap for gap in gaps if gap >= 0), default=end + LONGEST_SECRET) + _CONTEXT

@@ -13,7 +13,6 @@ from claude_tui.index.catalog import Scope, Session
 from claude_tui.index.index import Index
 from claude_tui.own_folders import make_private
 from claude_tui.progress import Progress
-from claude_tui.reports.retention import Outlook
 from claude_tui.store.layout import EARLIER_COPY, PARTIAL, PROJECTS, address
 from claude_tui.store.tree import File
 from claude_tui.words import counted
@@ -23,6 +22,8 @@ _COPY, _UPDATE, _REFILE = "copy", "update", "refile"
 
 def expiring_sessions(index: Index, scope: Scope, days: float) -> list[Session]:
     """Those with any file that a sweep may take within so many days, even a sweep now paused."""
+    from claude_tui.reports.retention import Outlook
+
     outlook = Outlook(index, scope)
     outlook.policy = outlook.policy._replace(paused="")
     return outlook.sessions_touched(outlook.within(days))

@@ -9,7 +9,6 @@ from claude_tui.actions.plan import Outcome, Plan, Step
 from claude_tui.cli.call import Call
 from claude_tui.cli.output import ProgressLine, print_json, print_sections, tell, write
 from claude_tui.errors import Refusal
-from claude_tui.render.plans import outcome_text, plan_sections
 
 
 def _step_json(step: Step) -> dict[str, object]:
@@ -41,6 +40,8 @@ def plan_json(plan: Plan, outcome: Outcome | None) -> dict[str, object]:
 
 def show_plan(call: Call, plan: Plan) -> None:
     """With --json, only for someone who is about to be asked, and not on stdout."""
+    from claude_tui.render.plans import plan_sections
+
     if not call.json:
         print_sections(plan_sections(plan))
         write("", flush=True)
@@ -69,6 +70,8 @@ def execute(plan: Plan, quiet: bool = False) -> Outcome:
     with ProgressLine(plan.title) as progress:
         outcome = plan.execute(progress)
     if outcome.failed or not quiet:
+        from claude_tui.render.plans import outcome_text
+
         tell(outcome_text(plan, outcome))
     return outcome
 

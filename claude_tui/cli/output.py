@@ -48,7 +48,7 @@ def print_json(*values: object) -> None:
 
 
 @cache
-def _has_colour() -> bool:
+def has_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
 
@@ -63,7 +63,7 @@ def _coloured(text: str, words: str) -> str:
 
 
 def _text(line: "Line") -> str:
-    spans = (_coloured(text, style) if style and _has_colour() else text for text, style in line)
+    spans = (_coloured(text, style) if style and has_colour() else text for text, style in line)
     return "".join(spans).rstrip() + "\n"
 
 

@@ -9,6 +9,7 @@ import click
 from claude_tui.cli.call import SCOPED, Call, command
 from claude_tui.cli.output import (
     ProgressLine,
+    has_colour,
     json_line,
     print_json,
     print_lines,
@@ -47,6 +48,9 @@ def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
         finder = Search(call.index, call.scope, query, Masker(call.reveal))
     except Refusal as refusal:
         raise _Trouble(one_line(str(refusal))) from None
+    if not call.json:
+        from claude_tui.render.hits import printed_lines
+    marked = query.terms if has_colour() else ()
     with closing(finder.hits()) as hits:
         for count, hit in enumerate(islice(hits, limit), 1):
             if call.json:
@@ -63,9 +67,7 @@ def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
                     )
                 )
             else:
-                from claude_tui.render.hits import printed_lines
-
-                print_lines(printed_lines(call.view, hit, query.terms, hit.session != session))
+                print_lines(printed_lines(call.view, hit, marked, hit.session != session))
             if hit.session != session or count < 20:
                 write("", flush=True)
             session = hit.session

@@ -1,9 +1,6 @@
 """Reads one stretch of a transcript into rows, in this process or in a worker."""
 
-import gc
 import os
-import pickle
-import sys
 from collections.abc import Sequence
 from io import BufferedReader
 from typing import Any, NamedTuple
@@ -100,13 +97,3 @@ def read(job: Job) -> Batch:
             return _read(job, file)
     except OSError as error:
         return Batch(problem=reason(error))
-
-
-def serve() -> None:
-    """Answer lists of jobs until the parent closes the pipe or dies, which raises EOFError."""
-    gc.disable()  # parsed JSON has no cycles
-    if sys.platform != "win32":
-        os.nice(5)  # the screen comes first
-    while True:
-        pickle.dump([read(job) for job in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)
-        sys.stdout.buffer.flush()

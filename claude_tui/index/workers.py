@@ -19,7 +19,7 @@ _MOST_WORKERS = 6
 _TASK_BYTES, _TASK_JOBS = 6_000_000, 200
 _TASKS_AHEAD = 4  # for each worker
 # -P: the current directory is some project's, and its modules must not replace ours.
-_COMMAND = (sys.executable, "-P", "-S", "-c", "import claude_tui.index.reader as r; r.serve()")
+_COMMAND = (sys.executable, "-P", "-S", "-m", "claude_tui.index.worker")
 
 
 def _usable_cores() -> int:

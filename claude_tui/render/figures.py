@@ -2,14 +2,14 @@
 
 from datetime import date
 
-from humanize import naturalsize
-
 from claude_tui.clock import DAY, Clock
 
 _AGES = ((365 * DAY, "y"), (DAY, "d"), (3600, "h"), (60, "m"))
 
 
 def size(count: float) -> str:
+    from humanize import naturalsize  # slow to load, and search prints no sizes
+
     return naturalsize(round(count)).replace("Bytes", "B").replace("Byte", "B")
 
 

@@ -4,17 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from claude_tui.index.titles import SHORT_ID
 from claude_tui.render.figures import when
-from claude_tui.render.lines import Line, clipped, restyled, text_of
+from claude_tui.render.lines import Line, restyled, sanitised, text_of
+from claude_tui.render.sanitise import one_line
 from claude_tui.render.view import View
 from claude_tui.search.folding import spans_of
 from claude_tui.search.text import Hit
 
-_WIDEST = 4000
-
 
 def highlighted(line: Line, terms: Sequence[str]) -> Line:
-    text = text_of(line)
     for term in terms:
+        text = text_of(line)
         for start, stop in spans_of(" ".join(term.split()), text):
             line = restyled(line, start, stop, "hit")
     return line
@@ -33,8 +32,6 @@ def place_of(hit: Hit) -> str:
 
 def printed_lines(view: View, hit: Hit, terms: Sequence[str], is_first: bool) -> Iterator[Line]:
     if is_first:
-        yield clipped(
-            [(hit.session[:SHORT_ID] + " ", "accent"), *group_line(view, hit.session)], _WIDEST
-        )
-    text = highlighted([(hit.text, "")], terms) if terms else [(hit.text, "")]
-    yield clipped([(f"{hit.line:>8}  {place_of(hit)}: ", "muted"), *text], _WIDEST)
+        yield sanitised([(hit.session[:SHORT_ID] + " ", "accent"), *group_line(view, hit.session)])
+    place = (f"{hit.line:>8}  {one_line(place_of(hit))}: ", "muted")
+    yield [place, *highlighted([(one_line(hit.text), "")], terms)]

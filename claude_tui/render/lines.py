@@ -4,9 +4,8 @@ A line is a list of (text, style). A style is a few words, such as `bold accent`
 and the commands each turn into their own colours.
 """
 
-from collections.abc import Iterable
-
-from rich.cells import cell_len, chop_cells
+from collections.abc import Callable, Iterable
+from functools import cache
 
 from claude_tui.render.sanitise import clean, one_line
 
@@ -22,8 +21,16 @@ def drawing_width(width: int) -> int:
     return 100 if width == UNBOUNDED else width
 
 
+@cache
+def _measures() -> tuple[Callable[[str], int], Callable[[str, int], list[str]]]:
+    """Loaded late, because a quick command with plain output has no need of them."""
+    from rich.cells import cell_len, chop_cells
+
+    return cell_len, chop_cells
+
+
 def cells(text: str) -> int:
-    return len(text) if text.isascii() else cell_len(text)
+    return len(text) if text.isascii() else _measures()[0](text)
 
 
 def text_of(line: Line) -> str:
@@ -52,7 +59,7 @@ def _fitting(text: str, width: int) -> int:
     head = text[: 4 * width + 8]
     if head.isascii() or width < 1:
         return max(0, min(width, len(text)))
-    first = next(iter(chop_cells(head, width)), "")
+    first = next(iter(_measures()[1](head, width)), "")
     return len(first) if cells(first) <= width else 0
 
 
@@ -70,10 +77,14 @@ def restyled(line: Line, start: int, stop: int, style: str) -> Line:
     return cut(line, 0, start) + styled(cut(line, start, stop), style) + cut(line, stop, 1 << 30)
 
 
+def sanitised(line: Line, limit: int | None = None) -> Line:
+    """Safe, and without line breaks."""
+    return [(one_line(text[:limit]), style) for text, style in line]
+
+
 def clipped(content: str | Line, width: int, middle: bool = False) -> Line:
     """On one line of at most that width, with an ellipsis where it was cut."""
-    limit = None if middle else 8 * width + 400
-    line = [(one_line(text[:limit]), style) for text, style in as_line(content)]
+    line = sanitised(as_line(content), None if middle else 8 * width + 400)
     if width_of(line) <= width or width < 1:
         return line if width > 0 else []
     text = text_of(line)

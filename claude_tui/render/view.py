@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from copy import copy
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from claude_tui.clock import Clock
 from claude_tui.index.catalog import Catalog, Scope, Session
 from claude_tui.index.index import Index
 from claude_tui.progress import Progress, unwatched
 from claude_tui.render.lines import Line
-from claude_tui.render.sheet import Sort, Table
 from claude_tui.render.titles import title_line
 from claude_tui.secret_rules import Masker
+
+if TYPE_CHECKING:
+    from claude_tui.render.sheet import Sort, Table
 
 T = TypeVar("T")
 LIVE, EXPIRING, KEPT, MARKED = "●", "◷", "◆", "✓"
@@ -50,7 +52,7 @@ class View:
             self._lasting[make] = make()
         return self._lasting[make]  # type: ignore[return-value]
 
-    def sorted(self, table: Table[T], default: Sort | None = None) -> Table[T]:
+    def sorted(self, table: "Table[T]", default: "Sort | None" = None) -> "Table[T]":
         return table.sorted_by(self.sorts.get(table.name, default))
 
     def title(self, session: Session) -> str:

@@ -7,15 +7,23 @@ the middle. Whatever a needle finds is then confirmed on the decoded text.
 """
 
 import json
-from collections import defaultdict
+import re
+from collections.abc import Iterator
 from functools import cache
 from itertools import product
-from unicodedata import combining, normalize
+from typing import NamedTuple
+from unicodedata import combining, is_normalized, normalize
 
-_WINDOW = 5
-_MOST_NEEDLES = 60  # beyond 64, the library drops its SIMD search
+_WINDOW = 4  # the library's SIMD filter looks no further
+_LONGEST_DETOUR = 80  # bytes of one colour code
+_MOST_NEEDLES = 58  # and is dropped beyond 64
 # Where Unicode has characters that fold or decompose. A test holds these against all of it.
-RELATED_TO_ASCII = (range(0x41, 0x2130), range(0xFB00, 0xFB07))
+RELATED_TO_ASCII = (
+    range(0x41, 0x200),
+    range(0x37E, 0x37F),
+    range(0x1E96, 0x2130),
+    range(0xFB00, 0xFB07),
+)
 RELATED = (
     *(range(0x41, 0x3100), range(0xA640, 0xABC0), range(0xF900, 0xFB50), range(0xFF21, 0xFF3B)),
     *(range(0x10400, 0x11A00), range(0x16100, 0x16F00), range(0x1D15E, 0x1D1C1)),
@@ -23,30 +31,59 @@ RELATED = (
 )
 # Letters by how common they are in a store.
 _RANK = dict(zip("etaoinsrlcdupmhfgbvywkxjqz", range(26), strict=True))
-_RARE_COLOUR_CODES = (b"\\u001B", b"\x1b[")
+
+
+class Needles(NamedTuple):
+    in_json: list[bytes]
+    in_text: list[bytes]
+    word: bytes = b""  # the ASCII letters and digits of the term that hold the window
+
+    @property
+    def reach(self) -> int:
+        return len(self.word) + _LONGEST_DETOUR
+
+    def may_match(self, data: memoryview, needle: int, start: int) -> bool:
+        """Rules out a window that stands in another word, if nothing nearby is spelled oddly."""
+        if start < self.reach:
+            return True
+        near = bytes(data[start - self.reach : start + self.reach])
+        return self.word in near.lower() or not near.isascii() or b"\\u" in near or b"\x1b" in near
+
+
+def _characters(ranges: tuple[range, ...]) -> Iterator[str]:
+    return (chr(point) for span in ranges for point in span)
 
 
 @cache
-def _relatives(ranges: tuple[range, ...]) -> dict[str, set[str]]:
+def _relatives(ranges: tuple[range, ...]) -> dict[str, list[str]]:
     """For each character, the others that folding or normalising can turn into text that has it."""
-    found: dict[str, set[str]] = defaultdict(set)
-    for char in (chr(point) for span in ranges for point in span):
-        if char.casefold() != char or normalize("NFC", char) != char:
+    found: dict[str, list[str]] = {}
+    for char in _characters(ranges):
+        if char.casefold() != char or not is_normalized("NFC", char):
             for piece in normalize("NFC", char).casefold():
-                found[piece].add(char)
+                found.setdefault(piece, []).append(char)
     return found
 
 
 @cache
 def _decompositions() -> list[tuple[str, str]]:
-    chars = (chr(point) for span in RELATED for point in span)
-    return [(char, pieces) for char in chars if (pieces := normalize("NFD", char)) != char]
+    return [(c, pieces) for c in _characters(RELATED) if (pieces := normalize("NFD", c)) != c]
 
 
-@cache
-def _carriers(char: str) -> set[str]:
-    """The characters of which one is in the raw text wherever the folded text has `char`."""
-    carriers = {char, *_relatives(RELATED_TO_ASCII if char.isascii() else RELATED).get(char, ())}
+def _fits(relative: str, term: str, position: int) -> bool:
+    """Whether all that it folds to can lie over that place of the term, as ß over one s of two."""
+    folded = relative.casefold()
+    return not is_normalized("NFC", relative) or any(
+        all(term[at] == piece for at, piece in enumerate(folded, start) if 0 <= at < len(term))
+        for start in range(position - len(folded) + 1, position + 1)
+    )
+
+
+def _carriers(term: str, position: int) -> set[str]:
+    """The characters of which one is in the raw text, for that character of a match."""
+    char = term[position]
+    relatives = _relatives(RELATED_TO_ASCII if char.isascii() else RELATED).get(char, ())
+    carriers = {char, *(relative for relative in relatives if _fits(relative, term, position))}
     for whole in {normalize("NFD", case) for c in carriers for case in normalize("NFC", c)}:
         if len(whole) > 1:  # composed, so its last piece came alone or within another character
             base, mark = whole[0], whole[-1]
@@ -63,32 +100,26 @@ def _ordinary(char: str) -> set[str]:
     return {case for case in (char, char.upper(), char.title()) if case.casefold() == char}
 
 
-def _raw(char: str) -> set[bytes]:
-    short = "\\/" if char == "/" else json.dumps(char, ensure_ascii=False)[1:-1]
-    return {char.encode(), short.encode()}
-
-
-def _escaped(char: str) -> set[bytes]:
+def _escaped(char: str) -> set[str]:
     unit = char.encode("utf-16-be")[-2:].hex()
     unit = unit[:3] if char.isascii() else unit  # one needle serves 16 letters
-    return {f"\\u{unit}".encode(), f"\\u{unit.upper()}".encode()}
+    return {f"\\u{unit}", f"\\u{unit.upper()}"}
 
 
-def _spellings(window: str) -> set[bytes]:
-    choices = [{raw for case in _ordinary(char) for raw in _raw(case)} for char in window]
-    return {b"".join(choice) for choice in product(*choices)}
-
-
-def _needles(window: str) -> set[bytes]:
-    needles = _spellings(window)
-    for position, char in enumerate(window):
-        carriers = _carriers(char)
-        needles.update(escape for carrier in carriers for escape in _escaped(carrier))
-        needles.update(carrier.encode() for carrier in carriers - _ordinary(char))
-        if position:
-            needles.update(end + b"\\u001b" for end in _spellings(window[position - 1]))
-            needles.update(_RARE_COLOUR_CODES)
-    return needles
+def _needles(term: str, window: range) -> Needles:
+    as_text = [_ordinary(term[position]) for position in window]
+    as_json = [{json.dumps(c, ensure_ascii=False)[1:-1] for c in cases} for cases in as_text]
+    as_json = [cases | {"\\/"} if "/" in cases else cases for cases in as_json]
+    carriers = {carrier for position in window for carrier in _carriers(term, position)}
+    odd = {c for at in window for c in _carriers(term, at) - _ordinary(term[at])}
+    in_json = {*map("".join, product(*as_json)), *odd, *(e for c in carriers for e in _escaped(c))}
+    in_json |= {f"{case}\\u001" for cases in as_json[:-1] for case in cases}
+    in_text = {*map("".join, product(*as_text)), *odd}
+    in_text |= {f"{case}\x1b[" for cases in as_text[:-1] for case in cases}
+    words = re.finditer(r"[a-z0-9]+", term)
+    word = next((w[0] for w in words if w.start() <= window.start and window.stop <= w.end()), "")
+    json_needles, text_needles = (sorted(map(str.encode, own)) for own in (in_json, in_text))
+    return Needles(json_needles, text_needles, word.encode())
 
 
 def _is_dependable(char: str) -> bool:
@@ -96,18 +127,23 @@ def _is_dependable(char: str) -> bool:
     return not (char.isspace() or combining(char) or char == "\ufffd" or char < " ")
 
 
-def _rarity(window: str) -> float:
-    """In bits, less a little for the letters whose two-byte relatives slow the search."""
-    bits = sum(3.5 + _RANK.get(char, 6) / 5 if char.isascii() else 12 for char in window)
-    return bits - 3 * any(char in "sijn" for char in window)
+def _rarity(term: str, window: range) -> float:
+    """In bits, less a little where a two-byte relative such as ſ would slow the search."""
+    text = term[window.start : window.stop]
+    bits = sum(3.5 + _RANK.get(char, 6) / 5 if char.isascii() else 12 for char in text)
+    return bits - 3 * ("s" in text or (window.stop == len(term) and text[-1] in "ijhtwy"))
 
 
-def needles_for(terms: tuple[str, ...]) -> list[bytes] | None:
-    """For the term that looks rarest. None if every record has to be decoded."""
+def needles_for(terms: tuple[str, ...]) -> Needles | None:
+    """For the window that looks rarest. None if every record has to be decoded."""
     for size in range(_WINDOW, 0, -1):
-        windows = {term[start : start + size] for term in terms for start in range(len(term))}
-        usable = [window for window in sorted(windows) if all(map(_is_dependable, window))]
-        for window in sorted(usable, key=_rarity, reverse=True)[:3]:
-            if len(needles := _needles(window)) <= _MOST_NEEDLES or size == 1:
-                return sorted(needles)
+        windows = [
+            (term, range(start, min(start + size, len(term))))
+            for term in terms
+            for start in range(len(term))
+            if all(map(_is_dependable, term[start : start + size]))
+        ]
+        for term, window in sorted(windows, key=lambda found: -_rarity(*found))[:3]:
+            if len((needles := _needles(term, window)).in_json) <= _MOST_NEEDLES or size == 1:
+                return needles
     return None

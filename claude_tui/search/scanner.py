@@ -9,18 +9,26 @@ from typing import NamedTuple
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from claude_tui.errors import reason
+from claude_tui.search.needles import Needles
 from claude_tui.store.files import open_regular
 
 CHUNK = 1 << 18
 _STRETCH = 16_000_000
 _THREADS = 2
 _STRETCHES_AHEAD = 64
-_DENSE = 256  # bytes for each match. Beyond that, decoding everything is the quicker way
+_DENSE = 1024  # bytes for each match. Beyond that, decoding everything is the quicker way
 # With few needles the library picks a slow prefilter. These cannot occur in UTF-8.
-_PADDING = [bytes([byte]) * 4 for byte in range(0xF8, 0xFC)]
+_FIRST_PADDING = 0xF8
+_PADDING = [bytes([_FIRST_PADDING + number]) * 4 for number in range(4)]
 
 # Given the bytes, the number of the needle and its position, whether a match is worth a look.
 Sieve = Callable[[memoryview, int, int], bool]
+
+
+class Target(NamedTuple):
+    path: str
+    size: int
+    is_json: bool
 
 
 class Found(NamedTuple):
@@ -29,20 +37,21 @@ class Found(NamedTuple):
 
 
 class Scanner:
-    def __init__(
-        self, needles: Sequence[bytes], sieve: Sieve | None = None, reach: int = 0
-    ) -> None:
-        """`reach` is how many bytes after a needle the sieve may need."""
-        self._finder = BytesAhoCorasick([*needles, *_PADDING], matchkind=MatchKind.LeftmostFirst)
-        self._needles, self._sieve = len(needles), sieve
-        self._overlap = max(map(len, needles)) + reach
+    def __init__(self, needles: Needles, sieve: Sieve, reach: int, exact: bool = False) -> None:
+        """`reach` is how far the sieve looks. Unless `exact`, a crowd of matches is one span."""
+        self._in_json, self._in_text = (
+            BytesAhoCorasick([*own, *_PADDING], matchkind=MatchKind.LeftmostFirst)
+            for own in (needles.in_json, needles.in_text)
+        )
+        self._sieve, self._is_exact = sieve, exact
+        self._overlap = max(map(len, needles.in_json)) + reach
 
-    def scan(self, files: Sequence[tuple[str, int]]) -> Generator[Found, None, None]:
-        """For each (path, size) in turn. Closing the iterator stops the threads."""
-        counts = [max(1, -(-size // _STRETCH)) for _, size in files]
+    def scan(self, files: Sequence[Target]) -> Generator[Found, None, None]:
+        """For each file in turn. Closing the iterator stops the threads."""
+        counts = [max(1, -(-size // _STRETCH)) for _, size, _ in files]
         tasks = [
-            (path, part * _STRETCH, min((part + 1) * _STRETCH, size))
-            for (path, size), count in zip(files, counts, strict=True)
+            (path, is_json, part * _STRETCH, min((part + 1) * _STRETCH, size))
+            for (path, size, is_json), count in zip(files, counts, strict=True)
             for part in range(count)
         ]
         results = self._in_order(tasks)
@@ -53,7 +62,7 @@ class Scanner:
         finally:
             results.close()
 
-    def _in_order(self, tasks: list[tuple[str, int, int]]) -> Generator[Found, None, None]:
+    def _in_order(self, tasks: list[tuple[str, bool, int, int]]) -> Generator[Found, None, None]:
         waiting: SimpleQueue[int | None] = SimpleQueue()
         finished: SimpleQueue[tuple[int, Found | Exception]] = SimpleQueue()
         is_stopped = False
@@ -87,18 +96,19 @@ class Scanner:
             for _ in range(_THREADS):
                 waiting.put(None)
 
-    def _stretch(self, path: str, start: int, stop: int, buffer: memoryview) -> Found:
+    def _stretch(
+        self, path: str, is_json: bool, start: int, stop: int, buffer: memoryview
+    ) -> Found:
         spans: list[tuple[int, int]] = []
+        finder = self._in_json if is_json else self._in_text
         with open_regular(path) as file:
             for base in range(start, stop, CHUNK):
                 file.raw.seek(base, os.SEEK_SET)
                 data = buffer[: file.raw.readinto(buffer) or 0]
-                matches = self._finder.find_matches_as_indexes(data)
-                if sieve := self._sieve:
-                    matches = [
-                        m for m in matches if m[0] < self._needles and sieve(data, m[0], m[1])
-                    ]
-                elif len(matches) > CHUNK // _DENSE:
+                matches = finder.find_matches_as_indexes(data)
+                if len(matches) > CHUNK // _DENSE and not self._is_exact:
                     return Found([*spans, (base, stop)])
-                spans += ((base + at, base + at) for _, at, _ in matches if at < CHUNK)
+                for needle, at, _ in matches:
+                    if at < CHUNK and data[at] < _FIRST_PADDING and self._sieve(data, needle, at):
+                        spans.append((base + at, base + at))
         return Found(spans)

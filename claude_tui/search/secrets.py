@@ -6,13 +6,13 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from claude_tui.errors import reason
-from claude_tui.index import queries
 from claude_tui.index.catalog import Catalog, Problem, Scope
 from claude_tui.index.index import Index
 from claude_tui.index.transcript import Transcript
 from claude_tui.progress import Progress, unwatched
+from claude_tui.search.needles import Needles
 from claude_tui.search.scanner import CHUNK, Found, Scanner
-from claude_tui.search.sources import Source, is_text, rows_in
+from claude_tui.search.sources import Source, ToolNames, is_text, rows_in
 from claude_tui.secret_rules import ANCHORS, LONGEST_SECRET, Secret, find_secrets, may_be_secret
 from claude_tui.store import layout
 from claude_tui.store.digest import BROKEN
@@ -127,9 +127,10 @@ class Auditor:
         return Audit(found, len(files), sum(file.size for file in files.values()), problems)
 
     def _scan(self, sources: list[Source], progress: Progress) -> list[Problem]:
-        scanner = Scanner([anchor.encode() for anchor in ANCHORS], may_be_secret, LONGEST_SECRET)
-        files = [(self._index.locate(s.path, s.kept), s.file.size) for s in sources]
-        done, total, problems = 0, sum(size for _, size in files), []
+        anchors = [anchor.encode() for anchor in ANCHORS]
+        scanner = Scanner(Needles(anchors, anchors), may_be_secret, LONGEST_SECRET, exact=True)
+        files = [source.target(self._index) for source in sources]
+        done, total, problems = 0, sum(file.size for file in files), []
         with closing(scanner.scan(files)) as scan:
             for source, found in zip(sources, scan, strict=True):
                 progress(done, total)
@@ -161,27 +162,28 @@ class Auditor:
         index, where = self._index, (transcript.path, transcript.kept)
         rows, id = index.rows_on_disk(transcript), transcript.id if transcript.revision else None
         whole = [row for row in rows_in(rows, found.spans) if not rows.flags[row] & BROKEN]
+        tools = ToolNames(index, transcript)
         for row, record in index.records(transcript, rows, whole):
             for secret in find_secrets(record.all_text):
                 offset = rows.offsets[row]
-                how = self._how(transcript, offset, record, secret)
+                how = _how(record, offset, secret, tools)
                 yield secret, Place(*where, rows.lines[row] + 1, transcript.owner, how, id, offset)
         outside = [start for start, _ in found.spans if not rows.is_in_record(start)]
         for line, offset, secret in _in_raw_lines(index.locate(*where), outside) if outside else ():
             yield secret, Place(*where, line, transcript.owner, "in a damaged line", id, offset)
 
-    def _how(self, transcript: Transcript, offset: int, record: Record, secret: Secret) -> str:
-        parts = record.parts
-        holding = (part for part in parts if secret.value[:40] in part.text)
-        part = next(holding, parts[0] if parts else None)
-        if part is None:
-            return f"copied into a {record.kind} record"
-        if part.role is Role.RESULT:
-            call = self._index.ask(queries.call_by_id, transcript.id, part.call_id, offset)
-            return f"returned by {(call and call.tool) or 'a tool'}"
-        if part.role is Role.CALL:
-            return f"passed to {part.label}"
-        return _BY_ROLE.get(part.role, f"in a {part.role}")
+
+def _how(record: Record, offset: int, secret: Secret, tools: ToolNames) -> str:
+    parts = record.parts
+    part = next(
+        (part for part in parts if secret.value[:40] in part.text), parts[0] if parts else None
+    )
+    if part is None:
+        return f"copied into a {record.kind} record"
+    if part.role in (Role.CALL, Role.RESULT):
+        verb = "passed to" if part.role is Role.CALL else "returned by"
+        return f"{verb} {tools.of(part, offset) or 'a tool'}"
+    return _BY_ROLE.get(part.role, f"in a {part.role}")
 
 
 def _in_raw_lines(path: str, starts: list[int]) -> Iterator[tuple[int, int, Secret]]:

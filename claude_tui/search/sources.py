@@ -1,13 +1,18 @@
 """The files that a scan covers."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
+from claude_tui.index import queries
 from claude_tui.index.catalog import Catalog, Scope
+from claude_tui.index.index import Index
 from claude_tui.index.rows import Rows
 from claude_tui.index.transcript import Transcript
+from claude_tui.search.scanner import Target
 from claude_tui.store.layout import PROJECTS, SPILLS
+from claude_tui.store.parts import Part, Role
 from claude_tui.store.tree import File
 
 _NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
@@ -23,6 +28,10 @@ class Source(NamedTuple):
     @classmethod
     def of(cls, transcript: Transcript) -> "Source":
         return cls(transcript.path, transcript.kept, transcript.file, transcript.owner, transcript)
+
+    def target(self, index: Index) -> Target:
+        is_json = self.transcript is not None or self.path.endswith(".json")
+        return Target(index.locate(self.path, self.kept), self.file.size, is_json)
 
 
 def is_text(path: str) -> bool:
@@ -69,3 +78,24 @@ def rows_in(rows: Rows, spans: Iterable[tuple[int, int]]) -> list[int]:
             if last + 1 < rows.size:  # a damaged line spans the records recovered from it
                 covered = min(covered, rows.offsets[last + 1])
     return list(found)
+
+
+class ToolNames:
+    """The tool behind each call and result of a transcript. A result does not name its own."""
+
+    def __init__(self, index: Index, transcript: Transcript) -> None:
+        self._index, self._file = index, transcript.id
+
+    @cached_property
+    def _by_result(self) -> dict[int | None, str | None]:
+        calls = self._index.ask(queries.calls, self._file)
+        counts = Counter(call.result for call in calls)
+        return {call.result: call.tool for call in calls if counts[call.result] == 1}
+
+    def of(self, part: Part, offset: int) -> str:
+        if part.role is not Role.RESULT:
+            return part.label if part.role is Role.CALL else ""
+        if offset in self._by_result:
+            return self._by_result[offset] or ""
+        call = self._index.ask(queries.call_by_id, self._file, part.call_id, offset)
+        return (call and call.tool) or ""

@@ -15,7 +15,7 @@ from claude_tui.search.folding import fold, position_of
 from claude_tui.search.needles import needles_for
 from claude_tui.search.query import Query
 from claude_tui.search.scanner import Found, Scanner
-from claude_tui.search.sources import Source, conversation_sources, rows_in
+from claude_tui.search.sources import Source, ToolNames, conversation_sources, rows_in
 from claude_tui.secret_rules import Masker
 from claude_tui.store.digest import BROKEN, CALL, FAILED, RESULT, SHOWN, TITLE
 from claude_tui.store.files import read_side_file
@@ -62,9 +62,13 @@ class Search:
         return ended >= query.since and self._in_project(session.project if session else "")
 
     def hits(self, progress: Progress = unwatched) -> Generator[Hit, None, None]:
-        files = [(self._index.locate(s.path, s.kept), s.file.size) for s in self._sources]
+        files = [source.target(self._index) for source in self._sources]
         needles = needles_for(self._query.terms)
-        scan = Scanner(needles).scan(files) if needles else (Found([(0, n)]) for _, n in files)
+        scan = (
+            Scanner(needles, needles.may_match, needles.reach).scan(files)
+            if needles
+            else (Found([(0, f.size)]) for f in files)
+        )
         with closing(scan):
             for source, found in zip(self._sources, scan, strict=True):
                 progress(self.bytes_done, self.bytes)
@@ -101,19 +105,20 @@ class Search:
         self, transcript: Transcript, found: Found, progress: Progress
     ) -> Iterator[Hit]:
         rows, titles = self._index.rows_on_disk(transcript), set[str]()
+        tools = ToolNames(self._index, transcript)
         for row, record in self._index.records(transcript, rows, self._candidates(rows, found)):
             offset = rows.offsets[row]
             progress(self.bytes_done + offset, self.bytes)
 
             def tool_of(part: Part, offset: int = offset) -> str:
-                return self._tool_of(transcript, offset, part)
+                return tools.of(part, offset)
 
             parts = [part for part in record.parts if part.text]
             if self._query.kinds and not parts:
                 parts = [record.as_part]
             if not (match := self._match(parts, tool_of)):
                 continue
-            part, position = match
+            part = match[0]
             if part.role is Role.TITLE:
                 if part.text in titles and not self._query.kinds:
                     continue  # the client writes a title again and again
@@ -121,12 +126,6 @@ class Search:
             where = transcript.owner, transcript.path, transcript.kept, rows.lines[row] + 1
             place = _place(part, tool_of(part))
             yield Hit(*where, transcript.id, offset, rows.times[row], place, self._context(*match))
-
-    def _tool_of(self, transcript: Transcript, offset: int, part: Part) -> str:
-        if part.role is not Role.RESULT:
-            return part.label if part.role is Role.CALL else ""
-        call = self._index.ask(queries.call_by_id, transcript.id, part.call_id, offset)
-        return (call and call.tool) or ""
 
     def _match(self, parts: list[Part], tool_of: Callable[[Part], str]) -> tuple[Part, int] | None:
         """The part with the first term and its position there, if the parts satisfy the query."""

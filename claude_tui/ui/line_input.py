@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widget import Widget
@@ -10,6 +11,17 @@ from textual.widgets import Input
 from claude_tui.render.sanitise import one_line
 from claude_tui.search.query import LONGEST
 from claude_tui.ui.bar import Bar, Button
+
+
+class _InOrderInput(Input):
+    async def on_key(self, event: events.Key) -> None:
+        """Runs an editing key at once. As a binding it would come after letters typed behind it."""
+        for binding in Input.BINDINGS:
+            if isinstance(binding, Binding) and event.key in binding.key.split(","):
+                event.stop()
+                event.prevent_default()
+                await self.run_action(binding.action)
+                return
 
 
 class LineInput(Widget):
@@ -29,7 +41,7 @@ class LineInput(Widget):
         """`left` is told how: by enter, escape, down or blur."""
         super().__init__()
         self._label, self._typed, self._left = Bar(), typed, left
-        self._input = Input(one_line(value), compact=True, max_length=LONGEST)
+        self._input = _InOrderInput(one_line(value), compact=True, max_length=LONGEST)
         self._input.cursor_blink = False
         self._reported = value
         self.set_label(label)

@@ -42,7 +42,8 @@ class Bench:
 
     def once(self, command):
         began = time.perf_counter()
-        done = subprocess.run(command, env=self.env, stdout=subprocess.DEVNULL, cwd=self.home)
+        nowhere = subprocess.DEVNULL
+        done = subprocess.run(command, env=self.env, stdout=nowhere, stderr=nowhere, cwd=self.home)
         assert done.returncode in (0, 1), command
         return time.perf_counter() - began
 

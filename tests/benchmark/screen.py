@@ -56,7 +56,7 @@ def frames(terminal, keys):
 def until(terminal, keys, words):
     terminal.quiet(0.3)
     sent = terminal.send(keys)
-    return 1000 * (terminal.writes(words, 300) - sent)
+    return 1000 * (terminal.writes(words, 40) - sent)
 
 
 def answer_to(terminal, keys):

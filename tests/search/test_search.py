@@ -21,6 +21,9 @@ ALPHABET = [
 ]
 
 
+GAP = " " * 99  # so that nothing oddly spelled in the next record is near
+
+
 def fold(text):
     return unicodedata.normalize("NFC", text).casefold()
 
@@ -43,22 +46,24 @@ def spelled(text, chance):
     return "".join(map(spell, text))
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(12))
 def test_the_scan_finds_exactly_what_decoding_finds(home, monkeypatch, seed):
     chance = random.Random(seed)
     monkeypatch.setattr(scanner, "CHUNK", chance.choice((17, 64, 1 << 18)))
     monkeypatch.setattr(scanner, "_STRETCH", chance.choice((1000, 1 << 24)))
     monkeypatch.setattr(scanner, "_DENSE", 1)
-    alphabet = chance.sample(ALPHABET, 25)
+    alphabet = chance.sample(ALPHABET, 25) if seed % 3 else [*"abks" * 9, *"Sſ\u0301", "\x1b[31m"]
     texts = ["".join(chance.choices(alphabet, k=chance.randint(1, 12))) for _ in range(60)]
     texts += [unicodedata.normalize("NFD", text).upper() for text in texts[:20]]
     lines = (
-        f'{{"type":"assistant","message":{{"content":"({spelled(t, chance)})"}}}}\n' for t in texts
+        f'{{"type":"assistant","padding":"{GAP}","message":{{"content":"({spelled(t, chance)}){GAP}"}}}}\n'
+        for t in texts
     )
     home.put("projects/-p/s.jsonl", "".join(lines))
     index, visible = home.index(), [fold(f"({t})".replace("\x1b[31m", "")) for t in texts]
+    visible = [text + GAP for text in visible]
     for _ in range(80):
-        source = chance.choice(visible)[1:-1] or "a"
+        source = chance.choice(visible).rstrip()[1:-1] or "a"
         start = chance.randrange(len(source))
         term = source[start : start + chance.randint(1, 7)]
         hits = Search(index, Scope(), Query((term,)), Masker()).hits()

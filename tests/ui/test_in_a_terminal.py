@@ -90,7 +90,7 @@ def test_keys_typed_ahead_go_where_the_earlier_ones_led(home):
     home.session("A quadrant")
     with Terminal([COMMAND]) as terminal:
         terminal.sees("What fills it")
-        terminal.send("/quadrant")
+        terminal.send("/quadx\x7frant")
         terminal.sees("1 hit in 1 session")
 
 
