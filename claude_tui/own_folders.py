@@ -31,8 +31,8 @@ class OwnFolders(NamedTuple):
         return self.data / "preferences.json"
 
 
-def make_private(folder: Path) -> None:
+def make_private(folder: str | Path) -> None:
     """Create a folder, and each missing parent, for its owner alone."""
     if not os.path.isdir(folder):
-        make_private(folder.parent)
-        folder.mkdir(mode=0o700, exist_ok=True)
+        make_private(Path(folder).parent)
+        Path(folder).mkdir(mode=0o700, exist_ok=True)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from claude_tui.actions.safe_files import replacing
+from claude_tui.actions.safe_files import privately, replacing
 from claude_tui.errors import Refusal, reason
 from claude_tui.index.index import Index
 
@@ -25,7 +25,11 @@ def write_export(index: Index, path: Path, pieces: Iterable[str], overwrite: boo
     if os.path.exists(real) and not os.path.isfile(real):
         raise Refusal(f"{path} is not a regular file.")
     try:
-        with replacing(real) as partial, open(partial, "w", encoding="utf-8", newline="\n") as file:
+        with (
+            privately(),
+            replacing(real) as partial,
+            open(partial, "x", encoding="utf-8", newline="\n") as file,
+        ):
             file.writelines(pieces)
     except OSError as error:
         raise Refusal(f"{path} could not be written: {reason(error)}.") from None

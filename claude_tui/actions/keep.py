@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import count
 
 from claude_tui.actions import safe_files
@@ -79,9 +80,17 @@ def plan_keep(index: Index, sessions: Sequence[Session]) -> Plan:
 def _execute(index: Index, steps: list[Step], progress: Progress) -> Outcome:
     """One file's failure does not stop the rest: each one that is kept is a gain."""
 
+    @cache
+    def folders(path: str) -> list[str]:
+        return [safe_files.inside(root, path) for root in (index.store.root, index.archive)]
+
     def attempt(step: Step) -> str:
         try:
-            _refile(index, step) if step.verb == _REFILE else _keep_file(index, step.path)
+            if step.verb == _REFILE:
+                _refile(index, step)
+            else:
+                folder, _, name = step.path.rpartition("/")
+                _keep_file(*(f"{checked}/{name}" for checked in folders(folder)))
         except OSError as error:
             return reason(error)
         return ""
@@ -115,12 +124,11 @@ def _name_aside(path: str) -> str:
     return next(name for name in names if not os.path.lexists(name))
 
 
-def _keep_file(index: Index, path: str) -> None:
-    source, target = (safe_files.inside(root, path) for root in (index.store.root, index.archive))
-    if ".jsonl" not in path.rpartition("/")[2] or not os.path.lexists(target):
+def _keep_file(source: str, target: str) -> None:
+    if ".jsonl" not in os.path.basename(target) or not os.path.lexists(target):
         safe_files.copy(source, target, keep_mtime=True, overwrite=True)
         return
-    before = os.stat(source)
+    before = safe_files.stat_regular(source)
     with safe_files.replacing(target) as partial:
         shutil.copyfile(source, partial)  # the copy is compared, because the source may change
         if not safe_files.is_prefix(target, partial):

@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import sqlite3
+import stat
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -27,12 +28,21 @@ def inside(root: Path, path: str) -> str:
 
 
 @contextmanager
+def privately() -> Iterator[None]:
+    """Whatever is made meanwhile is for its owner alone, from its first moment."""
+    before = os.umask(0o077)
+    try:
+        yield
+    finally:
+        os.umask(before)
+
+
+@contextmanager
 def replacing(target: str | Path) -> Iterator[str]:
-    """A new private file to fill, which then takes the target's name in one step."""
+    """The name of a file to make, which then takes the target's name in one step."""
     partial = f"{target}{PARTIAL}"
     with suppress(FileNotFoundError):
         os.unlink(partial)  # left by a run that was killed
-    os.close(os.open(partial, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
     try:
         yield partial
         os.replace(partial, target)
@@ -47,9 +57,15 @@ def flush(path: str) -> None:
         os.fsync(file.fileno())
 
 
+def stat_regular(path: str) -> os.stat_result:
+    if not stat.S_ISREG((found := os.lstat(path)).st_mode):
+        raise OSError(errno.EINVAL, "It is no longer a regular file")
+    return found
+
+
 def copy(source: str, target: str, keep_mtime: bool, overwrite: bool) -> None:
-    make_private(Path(target).parent)
-    before = os.stat(source)
+    make_private(os.path.dirname(target))
+    before = stat_regular(source)
     with replacing(target) as partial:
         shutil.copyfile(source, partial)
         if keep_mtime:
@@ -90,5 +106,5 @@ def exclusive(index: Index) -> Iterator[None]:
         raise Refusal(f"Nothing was done: {path.parent} cannot be used: {reason(error)}.") from None
     except sqlite3.Error as error:
         raise Refusal(f"Nothing was done: {path} cannot be locked: {error}.") from None
-    with closing(lock):
+    with closing(lock), privately():
         yield

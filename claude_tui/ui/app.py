@@ -1,8 +1,6 @@
 """Wires the index, the watcher and the main screen together."""
 
-import gc
 import os
-import sys
 from collections.abc import Iterable
 from functools import partial
 
@@ -18,9 +16,8 @@ from claude_tui.render.view import View
 from claude_tui.ui.browser import Browser
 from claude_tui.ui.palette import THEMES
 from claude_tui.ui.preferences import Preferences
+from claude_tui.ui.tuning import tune_process
 from claude_tui.ui.workarounds import DiscreetApp
-
-_SWITCH_INTERVAL = 0.001  # seconds that a busy worker may keep the screen's thread waiting
 
 
 class BrowserApp(DiscreetApp):
@@ -49,9 +46,7 @@ class BrowserApp(DiscreetApp):
 
     def on_ready(self) -> None:
         self.theme_changed_signal.subscribe(self, lambda theme: self._remember(theme.name))
-        sys.setswitchinterval(_SWITCH_INTERVAL)
-        gc.freeze()  # all that was imported stays, and need not be looked at again
-        gc.enable()
+        tune_process()
 
     def _remember(self, theme: str) -> None:
         if not self._is_colourless and theme != (self._preferences.theme or THEMES[0].name):

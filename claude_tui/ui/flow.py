@@ -15,7 +15,7 @@ from claude_tui.ui.viewport import Viewport
 
 Position = tuple[int, int, int]
 LAST = 1 << 60
-_CACHED_ITEMS, _CACHED_PIECES = 200, 300
+_CACHED_ITEMS, _CACHED_PIECES = 128, 200
 _LEAP = 3  # lines that an arrow key scrolls within a long item
 _HEADROOM = 2
 

@@ -199,7 +199,7 @@ def _searching(bench, terminal):
     bench.limit(
         "Search, first hits for a common word", until(terminal, paste(COMMON), "so far"), "ms", 100
     )
-    bench.limit("Search, all of a rare phrase", until(terminal, paste(RARE), " in "), "ms")
+    bench.limit("Search, all of a rare phrase", until(terminal, paste(RARE), " files, "), "ms")
     terminal.send("\x15")
     bench.limit(
         "Key to frame while searching, p95",
@@ -255,6 +255,6 @@ def extremes(bench):
         open_session(terminal, many.session)
         until(terminal, "2", "progress")
         bench.limit("List a type of 200,000 records", until(terminal, "\r", "padding"), "ms", 200)
-        bench.limit("The same, largest first", until(terminal, "]", "step: 96"), "ms", 200)
+        bench.limit("The same, largest first", until(terminal, "]", "193 B"), "ms", 200)
         frames(terminal, [*[PAGE_DOWN] * 50, "G", *[PAGE_UP] * 50])
         memory(bench, terminal, "Memory after these")

@@ -1,0 +1,20 @@
+"""Settings of the process that suit a screen with busy worker threads."""
+
+import gc
+import sys
+
+_SWITCH_INTERVAL = 0.001  # seconds that a worker may keep the screen's thread waiting
+_M_MMAP_THRESHOLD, _LARGE_BLOCK = -3, 256 * 1024
+
+
+def tune_process() -> None:
+    """Called after the first frame, which is quicker without the garbage collector."""
+    sys.setswitchinterval(_SWITCH_INTERVAL)
+    gc.freeze()  # all that was imported stays, and need not be looked at again
+    gc.enable()
+    if sys.platform == "linux":
+        import ctypes
+
+        # Else glibc keeps, for every thread, as much memory as its largest record took.
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+            mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK)
