@@ -18,6 +18,7 @@ from claude_tui.store.layout import EARLIER_COPY, PARTIAL, PROJECTS, address
 from claude_tui.store.tree import File
 from claude_tui.words import counted
 
+_WORTH_A_THREAD = 200_000  # bytes. For smaller files, threads only wait on each other
 _COPY, _UPDATE, _REFILE = "copy", "update", "refile"
 
 
@@ -95,19 +96,21 @@ def _execute(index: Index, steps: list[Step], progress: Progress) -> Outcome:
             return reason(error)
         return ""
 
-    refiles = [step for step in steps if step.verb == _REFILE]
-    copies = [step for step in steps if step.verb != _REFILE]
+    causes: dict[Step, str] = {}
     with safe_files.exclusive(index):
-        causes = list(map(attempt, refiles))
+        causes |= {step: attempt(step) for step in steps if step.verb == _REFILE}
         threads = ThreadPoolExecutor(2)
         try:
-            for cause in threads.map(attempt, copies):
-                causes.append(cause)
+            large = {s: threads.submit(attempt, s) for s in steps if s.bytes >= _WORTH_A_THREAD}
+            for step in sorted(steps, key=large.__contains__):
                 progress(len(causes), len(steps))
+                if step not in causes:
+                    causes[step] = large[step].result() if step in large else attempt(step)
         finally:
             threads.shutdown(cancel_futures=True)
-    results = list(zip(refiles + copies, causes, strict=True))
-    return Outcome([s for s, cause in results if not cause], [r for r in results if r[1]])
+    return Outcome(
+        [s for s in steps if not causes[s]], [(s, causes[s]) for s in steps if causes[s]]
+    )
 
 
 def _refile(index: Index, step: Step) -> None:

@@ -1,7 +1,7 @@
 """The store's projects and sessions at one moment."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from claude_tui.clock import DAY
 from claude_tui.errors import Refusal
@@ -12,9 +12,9 @@ from claude_tui.store.holdings import Holding, holdings
 from claude_tui.store.layout import EARLIER_COPY
 from claude_tui.store.prompt_log import LoggedPrompt
 from claude_tui.store.settings import Policy
-from claude_tui.store.sweep import Doomed
 from claude_tui.store.tree import EMPTY, Folder
 
+T = TypeVar("T")
 SOON_DAYS = 7
 _LIVE_SECONDS = 60
 
@@ -74,7 +74,7 @@ class Session(NamedTuple):
 
     def holdings(self, root: Folder) -> Iterator[Holding]:
         """All its files under a root, with the plans that it shares."""
-        return holdings(root, self.id, (t.path for t in self.transcripts), sorted(self.slugs))
+        return holdings(root, self.id, (t.address for t in self.transcripts), sorted(self.slugs))
 
 
 class Project(NamedTuple):
@@ -110,6 +110,13 @@ class Catalog(NamedTuple):
     running: frozenset[str] = frozenset()
     archived_in: Mapping[str, str] = {}  # the archive's folder for each kept session
     policy: Policy | None = None  # None until more than the transcripts has been looked at
+    memo: dict[object, Any] | None = None
+
+    def derived(self, make: Callable[["Catalog"], T]) -> T:
+        """`make(self)`, worked out once for each catalog."""
+        memo = {} if self.memo is None else self.memo
+        found: T = memo[make] if make in memo else memo.setdefault(make, make(self))
+        return found
 
     def is_live(self, session: Session, now: float) -> bool:
         if session.id in self.running:
@@ -125,7 +132,7 @@ class Catalog(NamedTuple):
         main = session.transcripts[0]
         if main.kept or not self.policy or self.policy.paused:
             return None
-        return Doomed(main.file.mtime, main.path, 0, main.facts.is_desktop).eligible(self.policy)
+        return self.policy.eligible(main.file.mtime, main.facts.is_desktop)
 
     def is_expiring(self, session: Session, now: float) -> bool:
         expiry = self.expiry(session)
@@ -136,7 +143,9 @@ class Catalog(NamedTuple):
         if scope.session:
             return [found] if (found := self.sessions.get(scope.session)) else []
         if scope.project:
-            return [s for s in self.sessions.values() if s.project == scope.project]
+            project = self.projects.get(scope.project)
+            own = [*project.sessions, *project.strays] if project else []
+            return sorted(own, key=lambda session: -session.updated)
         return list(self.sessions.values())
 
     def conversations(self, scope: Scope) -> list[Session]:
@@ -162,7 +171,7 @@ class Catalog(NamedTuple):
     def kept_holdings(self, session: Session) -> Iterator[Holding]:
         """Its files in the archive, which may be filed under the folder that it has since left."""
         folder = self.archived_in.get(session.id, session.main.address.folder)
-        paths = (f"projects/{folder}/{t.address.name}" for t in session.transcripts)
+        paths = (t.address._replace(folder=folder) for t in session.transcripts)
         return holdings(self.archive, session.id, paths, sorted(session.slugs))
 
     def resolve(self, given: str) -> Session:

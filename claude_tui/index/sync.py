@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from claude_tui.index.workers import Workers
 
 _STRETCH = 8_000_000  # bytes in one job, so that workers can share a large file
+_NEWEST_FIRST = 400  # files
 _IN_PLACE = 12_000_000  # less than this is read before workers would have started
 
 
@@ -62,7 +63,7 @@ class Sync:
 
     def stored_rows(self) -> dict[int, tuple[int, bytes]]:
         with self._database.connection() as db:
-            return {file: (revision, state) for file, revision, state in writes.all_stored(db)}
+            return writes.all_stored(db, {known.revision for known in self.transcripts.values()})
 
     def take(self, changes: Changes) -> None:
         """Note what changed on disk."""
@@ -87,7 +88,7 @@ class Sync:
             lost |= rows.keys() - self.transcripts.keys()
             for known in list(self.transcripts.values()):
                 revision, state = rows.get(known.id, (0, b""))
-                if revision != known.revision:
+                if revision != known.revision and (state or not revision):
                     self._put(writes.restored(known, revision, state))
         if not lost:
             return
@@ -127,9 +128,14 @@ class Sync:
 
     def _plan(self) -> None:
         ready = [self.transcripts[id] for id in self._stale - self._readings.keys()]
+        ready.sort(key=lambda transcript: transcript.file.mtime)
+        # Beyond the newest, the tables fill far quicker in the order of their keys.
+        ready[:-_NEWEST_FIRST] = sorted(
+            ready[:-_NEWEST_FIRST], key=lambda transcript: -transcript.id
+        )
         with self._database.connection() as db:
-            for known in sorted(ready, key=lambda transcript: transcript.file.mtime):
-                # Each goes to the front, so that the newest files are read first.
+            for known in ready:
+                # Each goes to the front, so that the last of them is read first.
                 self._jobs.extendleft(reversed(self._jobs_for(writes.stored(db, known))))
                 self._stale.discard(known.id)
         if urgent := self.urgent:

@@ -25,7 +25,6 @@ class Titles:
     ) -> None:
         self._read, self._rows, self._locate = read, rows, locate
         self._texts: dict[int, tuple[object, str]] = {}
-        self._summaries: tuple[object, dict[str, list[tuple[Transcript, Place]]]] = (None, {})
 
     def of_session(self, catalog: Catalog, session: Session) -> str:
         main, facts = session.main, session.facts
@@ -35,7 +34,7 @@ class Titles:
             return (
                 self._cached(main, place, lambda: self._text(main, place)) or session.id[:SHORT_ID]
             )
-        offered = self._summaries_in(catalog, main.address.folder)
+        offered = catalog.derived(_summaries_by_folder).get(main.address.folder, [])
         state = (
             facts.first_prompt or facts.first_command,
             len(offered),
@@ -87,14 +86,14 @@ class Titles:
                     return self._text(source, place)
         return self._text(main, main.facts.first_prompt or main.facts.first_command)
 
-    def _summaries_in(self, catalog: Catalog, folder: str) -> list[tuple[Transcript, Place]]:
-        """A summary is written to some other transcript of the same folder."""
-        source, by_folder = self._summaries
-        if source is not catalog.transcripts:
-            by_folder = {}
-            holders = [t for t in catalog.transcripts.values() if t.facts.summaries]
-            for holder in sorted(holders, key=lambda t: (t.file.mtime, t.path)):
-                found = by_folder.setdefault(holder.address.folder, [])
-                found += ((holder, place) for place in holder.facts.summaries)
-            self._summaries = catalog.transcripts, by_folder
-        return by_folder.get(folder, [])
+
+def _summaries_by_folder(catalog: Catalog) -> dict[str, list[tuple[Transcript, Place]]]:
+    """A summary is written to some other transcript of the same folder."""
+    by_folder: dict[str, list[tuple[Transcript, Place]]] = {}
+    holders = [
+        transcript for transcript in catalog.transcripts.values() if transcript.facts.summaries
+    ]
+    for holder in sorted(holders, key=lambda t: (t.file.mtime, t.path)):
+        found = by_folder.setdefault(holder.address.folder, [])
+        found += ((holder, place) for place in holder.facts.summaries)
+    return by_folder

@@ -55,5 +55,5 @@ class Transcript(NamedTuple):
 
     def indexed(self, stamp: Stamp, mark: Mark, facts: Facts, revision: int) -> "Transcript":
         where = self.address
-        owner = facts.session_id if where.is_flat_agent and facts.session_id else where.owner
+        owner = (facts.session_id or where.owner) if where.is_flat_agent else self.owner
         return Transcript(*self[:4], owner, self.file, stamp, mark, facts, revision)

@@ -119,7 +119,7 @@ class Upkeep:
                 running=running_sessions(self.store.root) if is_store else frozenset(),
             )
             catalog = self._cataloguer.build(seen, self.known_paths)
-            self.catalog = catalog._replace(policy=self._policy_of(catalog))
+            self.catalog = catalog._replace(policy=self._policy_of(catalog), memo={})
             return self.catalog
 
     def _policy_of(self, catalog: Catalog) -> Policy | None:

@@ -2,7 +2,7 @@
 
 import os
 from array import array
-from collections.abc import Iterator
+from collections.abc import Container
 from sqlite3 import Connection, DatabaseError
 
 import orjson
@@ -55,8 +55,10 @@ def restored(transcript: Transcript, revision: int, state: bytes) -> Transcript:
         raise DatabaseError("A row of the index is damaged") from None
 
 
-def all_stored(db: Connection) -> Iterator[tuple[int, int, bytes]]:
-    return db.execute("SELECT file, revision, state FROM transcripts")
+def all_stored(db: Connection, known: Container[int]) -> dict[int, tuple[int, bytes]]:
+    """(revision, state) by file. The state of a revision that is already known is left out."""
+    rows = db.execute("SELECT file, revision, state FROM transcripts")
+    return {file: (revision, b"" if revision in known else state) for file, revision, state in rows}
 
 
 def save(

@@ -96,6 +96,13 @@ def clipped(content: str | Line, width: int, middle: bool = False) -> Line:
 
 def fit(content: str | Line, width: int, right: bool = False, middle: bool = False) -> Line:
     """Clipped or padded to exactly that width."""
+    if (
+        type(content) is str
+        and len(content) <= width
+        and content.isascii()
+        and content.isprintable()
+    ):
+        return [(content.rjust(width) if right else content.ljust(width), "")]  # as most cells are
     line = clipped(content, width, middle)
     padding = [(" " * room, "")] if (room := width - width_of(line)) > 0 else []
     return padding + line if right else line + padding

@@ -1,9 +1,11 @@
 """What a sweep would remove, and when."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from claude_tui.clock import DAY, QUARTER_HOUR
@@ -12,7 +14,7 @@ from claude_tui.index.catalog import Catalog, Scope, Session
 from claude_tui.index.index import Index
 from claude_tui.reports.growth import Growth
 from claude_tui.store.files import read_text
-from claude_tui.store.layout import LAST_SWEEP, PROJECTS, is_transcript_name, lineage, owner_of
+from claude_tui.store.layout import LAST_SWEEP, PROJECTS, lineage, owner_of
 from claude_tui.store.settings import Policy
 from claude_tui.store.sweep import Doomed, doomed_in_project, doomed_outside_projects
 from claude_tui.store.values import moment
@@ -46,11 +48,17 @@ def policy_of(catalog: Catalog) -> Policy:
     return catalog.policy
 
 
-def all_doomed(catalog: Catalog) -> Iterator[Doomed]:
+def all_doomed(catalog: Catalog) -> list[Doomed]:
+    """Oldest first."""
     desktop = {t.path for t in catalog.transcripts.values() if t.facts.is_desktop}
-    yield from doomed_outside_projects(catalog.tree, catalog.running)
+    found = list(doomed_outside_projects(catalog.tree, catalog.running))
     for name, folder in catalog.tree.folder(PROJECTS).folders.items():
-        yield from doomed_in_project(name, folder, desktop)
+        found += doomed_in_project(name, folder, desktop)
+    return sorted(found, key=attrgetter("since"))
+
+
+def _sessions_by_path(catalog: Catalog) -> dict[str, Session]:
+    return {s.transcripts[0].path: s for s in catalog.sessions.values() if not s.is_stray}
 
 
 class Outlook:
@@ -65,10 +73,10 @@ class Outlook:
     def doomed(self) -> list[Doomed]:
         catalog = self.catalog
         if self._scope.is_store:
-            return list(all_doomed(catalog))
+            return catalog.derived(all_doomed)
         own = {h.path for s in catalog.members(self._scope) for h in s.holdings(catalog.tree)}
         ids = {owner_of(path) for path in own}
-        found = (doomed for doomed in all_doomed(catalog) if owner_of(doomed.path) in ids)
+        found = (doomed for doomed in catalog.derived(all_doomed) if owner_of(doomed.path) in ids)
         return [doomed for doomed in found if not own.isdisjoint(lineage(doomed.path))]
 
     @cached_property
@@ -81,14 +89,16 @@ class Outlook:
         return doomed.eligible(self.policy) if doomed and not self.policy.paused else None
 
     def _before(self, limit: float) -> Iterator[tuple[float, Doomed]]:
-        for doomed in () if self.policy.paused else self.doomed:
-            if (eligible := doomed.eligible(self.policy)) is not None and eligible < limit:
+        policy = self.policy
+        newest = limit - min(policy.days, policy.desktop_days or policy.days) * DAY
+        count = 0 if policy.paused else bisect_right(self.doomed, newest, key=attrgetter("since"))
+        for doomed in self.doomed[:count]:
+            if (eligible := doomed.eligible(policy)) is not None and eligible < limit:
                 yield eligible, doomed
 
     def _loss(self, day: date | None, doomed: list[Doomed]) -> Loss:
-        mains = (d.path for d in doomed if d.path.endswith(".jsonl") and d.path.count("/") == 2)
-        owners = ((self.catalog.sessions.get(owner_of(path)), path) for path in mains)
-        sessions = [s for s, path in owners if s and s.main.path == path and not s.is_stray]
+        mains = self.catalog.derived(_sessions_by_path)
+        sessions = [mains[item.path] for item in doomed if item.path in mains]
         return Loss(day, sum([item.bytes for item in doomed]), sessions, doomed)
 
     def within(self, days: float) -> Loss:
@@ -119,8 +129,8 @@ class Outlook:
 
     def settling(self, growth: Growth) -> Settling:
         start, days = self.now - growth.measured_days * DAY, self.policy.days
-        swept = [doomed for doomed in self.doomed if doomed.eligible(self.policy) is not None]
-        side = sum(d.bytes for d in swept if d.since >= start and not is_transcript_name(d.path))
+        swept = [d for d in self.doomed if self.policy.desktop_days or not d.is_desktop]
+        side = sum([d.bytes for d in swept if d.since >= start and not d.path.endswith(".jsonl")])
         members = self.catalog.members(self._scope)
         size = (
             self.catalog.tree.bytes if self._scope.is_store else sum(s.store_bytes for s in members)

@@ -1,21 +1,20 @@
 """Finds needles in files, on two threads. The library releases the GIL while it searches."""
 
-import os
-import threading
-from collections.abc import Callable, Generator, Sequence
-from queue import SimpleQueue
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from claude_tui.errors import reason
 from claude_tui.search.needles import Needles
-from claude_tui.store.files import open_regular
+from claude_tui.search.threads import ahead_in_threads
+from claude_tui.store.files import open_raw
 
 CHUNK = 1 << 18
 _STRETCH = 16_000_000
-_THREADS = 2
-_STRETCHES_AHEAD = 64
+_BUNDLE = 2_000_000
 _DENSE = 1024  # bytes for each match. Beyond that, decoding everything is the quicker way
 # With few needles the library picks a slow prefilter. These cannot occur in UTF-8.
 _FIRST_PADDING = 0xF8
@@ -48,67 +47,50 @@ class Scanner:
 
     def scan(self, files: Sequence[Target]) -> Generator[Found, None, None]:
         """For each file in turn. Closing the iterator stops the threads."""
-        counts = [max(1, -(-size // _STRETCH)) for _, size, _ in files]
-        tasks = [
-            (path, is_json, part * _STRETCH, min((part + 1) * _STRETCH, size))
-            for (path, size, is_json), count in zip(files, counts, strict=True)
-            for part in range(count)
-        ]
-        results = self._in_order(tasks)
-        try:
-            for count in counts:
-                parts = [next(results) for _ in range(count)]
+        with closing(ahead_in_threads(self._bundle, list(_bundles(files)))) as bundles:
+            stretches = chain.from_iterable(bundles)
+            for file in files:
+                parts = list(islice(stretches, len(_starts(file))))
                 yield Found([span for part in parts for span in part.spans], parts[-1].problem)
-        finally:
-            results.close()
 
-    def _in_order(self, tasks: list[tuple[str, bool, int, int]]) -> Generator[Found, None, None]:
-        waiting: SimpleQueue[int | None] = SimpleQueue()
-        finished: SimpleQueue[tuple[int, Found | Exception]] = SimpleQueue()
-        is_stopped = False
+    def _bundle(self, stretches: list[tuple[Target, int]]) -> list[Found]:
+        buffer, found = memoryview(bytearray(CHUNK + self._overlap)), []
+        for file, start in stretches:
+            try:
+                found.append(Found(self._stretch(file, start, buffer)))
+            except OSError as error:
+                found.append(Found([], reason(error)))
+        return found
 
-        def work() -> None:
-            buffer = memoryview(bytearray(CHUNK + self._overlap))
-            while (number := waiting.get()) is not None and not is_stopped:
-                try:
-                    finished.put((number, self._stretch(*tasks[number], buffer)))
-                except OSError as error:
-                    finished.put((number, Found([], reason(error))))
-                except Exception as error:  # raised again below, or the reader would wait for ever
-                    finished.put((number, error))
-
-        for number in range(min(len(tasks), _STRETCHES_AHEAD)):
-            waiting.put(number)
-        for _ in range(_THREADS):
-            threading.Thread(target=work, name="scanner", daemon=True).start()
-        ready: dict[int, Found | Exception] = {}
-        try:
-            for number in range(len(tasks)):
-                while number not in ready:
-                    ready.update([finished.get()])
-                if isinstance(result := ready.pop(number), Exception):
-                    raise result
-                if number + _STRETCHES_AHEAD < len(tasks):
-                    waiting.put(number + _STRETCHES_AHEAD)
-                yield result
-        finally:
-            is_stopped = True
-            for _ in range(_THREADS):
-                waiting.put(None)
-
-    def _stretch(
-        self, path: str, is_json: bool, start: int, stop: int, buffer: memoryview
-    ) -> Found:
+    def _stretch(self, target: Target, start: int, buffer: memoryview) -> list[tuple[int, int]]:
         spans: list[tuple[int, int]] = []
-        finder = self._in_json if is_json else self._in_text
-        with open_regular(path) as file:
+        finder = self._in_json if target.is_json else self._in_text
+        stop = min(start + _STRETCH, target.size)
+        with open_raw(target.path) as file:
             for base in range(start, stop, CHUNK):
-                file.raw.seek(base, os.SEEK_SET)
-                data = buffer[: file.raw.readinto(buffer) or 0]
+                if base:
+                    file.seek(base)
+                data = buffer[: file.readinto(buffer) or 0]
                 matches = finder.find_matches_as_indexes(data)
                 if len(matches) > CHUNK // _DENSE and not self._is_exact:
-                    return Found([*spans, (base, stop)])
+                    return [*spans, (base, stop)]
                 for needle, at, _ in matches:
                     if at < CHUNK and data[at] < _FIRST_PADDING and self._sieve(data, needle, at):
                         spans.append((base + at, base + at))
-        return Found(spans)
+        return spans
+
+
+def _starts(file: Target) -> range:
+    return range(0, max(1, file.size), _STRETCH)
+
+
+def _bundles(files: Sequence[Target]) -> Iterator[list[tuple[Target, int]]]:
+    """A large file is shared between the threads, and small ones are handed over together."""
+    bundle, size = [], 0
+    for file in files:
+        for start in _starts(file):
+            bundle.append((file, start))
+            if (size := size + file.size - start) >= _BUNDLE:
+                yield bundle
+                bundle, size = [], 0
+    yield bundle

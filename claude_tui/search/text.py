@@ -46,9 +46,12 @@ class Search:
         self._catalog = index.catalog
         self._project_paths = {fold(key) for key in self._catalog.projects}
         sources = conversation_sources(self._catalog, scope)
-        self._sources = [source for source in sources if self._may_hold(source)]
+        self._sources = list(
+            filter(self._may_hold, sources) if query.since or query.projects else sources
+        )
         self.files, self.bytes = len(self._sources), sum(s.file.size for s in self._sources)
         self.files_done = self.bytes_done = 0
+        self.progress: Progress = unwatched
         self.problems: list[Problem] = []
 
     def _in_project(self, path: str) -> bool:
@@ -61,7 +64,7 @@ class Search:
         ended = (source.transcript and source.transcript.facts.ended) or source.file.mtime
         return ended >= query.since and self._in_project(session.project if session else "")
 
-    def hits(self, progress: Progress = unwatched) -> Generator[Hit, None, None]:
+    def hits(self) -> Generator[Hit, None, None]:
         files = [source.target(self._index) for source in self._sources]
         needles = needles_for(self._query.terms)
         scan = (
@@ -71,12 +74,12 @@ class Search:
         )
         with closing(scan):
             for source, found in zip(self._sources, scan, strict=True):
-                progress(self.bytes_done, self.bytes)
+                self.progress(self.bytes_done, self.bytes)
                 try:
                     if found.problem:
                         raise OSError(found.problem)
                     if found.spans and source.transcript:
-                        yield from self._in_transcript(source.transcript, found, progress)
+                        yield from self._in_transcript(source.transcript, found)
                     elif found.spans:
                         yield from self._in_spill(source)
                 except OSError as error:
@@ -101,14 +104,12 @@ class Search:
             candidates = [row for row in candidates if rows.time_near(row) >= int(query.since)]
         return candidates
 
-    def _in_transcript(
-        self, transcript: Transcript, found: Found, progress: Progress
-    ) -> Iterator[Hit]:
+    def _in_transcript(self, transcript: Transcript, found: Found) -> Iterator[Hit]:
         rows, titles = self._index.rows_on_disk(transcript), set[str]()
         tools = ToolNames(self._index, transcript)
         for row, record in self._index.records(transcript, rows, self._candidates(rows, found)):
             offset = rows.offsets[row]
-            progress(self.bytes_done + offset, self.bytes)
+            self.progress(self.bytes_done + offset, self.bytes)
 
             def tool_of(part: Part, offset: int = offset) -> str:
                 return tools.of(part, offset)
@@ -191,7 +192,9 @@ def offsets_holding(
 ) -> list[int]:
     """The records of one transcript whose text in the viewer has all the terms."""
     scope = Scope(session=transcript.owner, transcript=transcript.address.name)
-    hits = Search(index, scope, Query(terms), Masker(reveal=True)).hits(progress)
+    search = Search(index, scope, Query(terms), Masker(reveal=True))
+    search.progress = progress
+    hits = search.hits()
     return [
         hit.offset for hit in hits if hit.transcript == transcript.id and hit.place != Role.TITLE
     ]

@@ -14,14 +14,18 @@ from claude_tui.store.values import Json, plain, values_text, without_surrogates
 SIZE_LIMIT = 128_000_000  # of one line, or of a file that is read whole
 
 
-def open_regular(path: str | Path, buffer_size: int = io.DEFAULT_BUFFER_SIZE) -> io.BufferedReader:
-    """Open for reading, without waiting on a FIFO or a device."""
+def open_raw(path: str | Path) -> io.FileIO:
+    """Open for reading, without waiting if it turns out to be a FIFO."""
     flags = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-    descriptor = os.open(path, flags)
-    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
-        os.close(descriptor)
+    return io.FileIO(path, opener=lambda name, _: os.open(name, flags))
+
+
+def open_regular(path: str | Path, buffer_size: int = io.DEFAULT_BUFFER_SIZE) -> io.BufferedReader:
+    file = open_raw(path)
+    if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+        file.close()
         raise OSError(errno.EINVAL, "Not a regular file", str(path))
-    return io.BufferedReader(io.FileIO(descriptor), buffer_size)
+    return io.BufferedReader(file, buffer_size)
 
 
 def read_whole(path: str | Path) -> bytes:

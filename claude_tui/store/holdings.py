@@ -10,7 +10,7 @@ from claude_tui.store.layout import (
     PROJECTS,
     SESSION_FOLDERS,
     TODOS,
-    address,
+    Address,
     meta_path,
 )
 from claude_tui.store.tree import EMPTY, Folder
@@ -26,18 +26,19 @@ class Holding(NamedTuple):
 
 
 def holdings(
-    root: Folder, session: str, transcripts: Iterable[str], slugs: Iterable[str]
+    root: Folder, session: str, transcripts: Iterable[Address], slugs: Iterable[str]
 ) -> Iterator[Holding]:
     """Each is found by name in the tree, so none can lie outside it."""
     projects = root.folders.get(PROJECTS, EMPTY)
     seen: set[str] = set()
-    for path in transcripts:
-        folder, name = where = address(path)
+    for where in transcripts:
+        folder, name = where
         if folder and folder not in seen:
             seen.add(folder)
             yield from _in_project_folder(projects.folders.get(folder, EMPTY), folder, session)
-        if not folder or where.owner != session or (session == MEMORY and "/" in name):
-            for stray in (path, meta_path(path)):
+        is_named = name == f"{session}.jsonl" or where.owner == session
+        if not (folder and is_named) or (session == MEMORY and "/" in name):
+            for stray in (where.path, meta_path(where.path)):
                 if file := root.file(stray):
                     yield Holding(SUBAGENT_FILES, stray, file.counted, folder)
     for entry, kind in SESSION_FOLDERS.items():

@@ -83,6 +83,10 @@ class Address(NamedTuple):
     name: str  # the rest. It stays the same when the session moves to another folder
 
     @property
+    def path(self) -> str:
+        return "/".join(filter(None, (PROJECTS, *self)))
+
+    @property
     def is_main(self) -> bool:
         is_beside = self.name.startswith("agent-") or EARLIER_COPY in self.name
         return bool(self.folder) and "/" not in self.name and not is_beside

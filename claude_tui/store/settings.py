@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from claude_tui.clock import DAY
 from claude_tui.errors import reason
 from claude_tui.store.files import parse_object, read_whole
 from claude_tui.store.location import Store
@@ -42,6 +43,11 @@ class Policy(NamedTuple):
     @property
     def is_lowered_by_project(self) -> bool:
         return any(settings.path == self.source for settings in self.projects)
+
+    def eligible(self, since: float, is_desktop: bool) -> float | None:
+        """From when a sweep may take a file of that age. The desktop app's have no limit unless set."""
+        days = self.desktop_days if is_desktop else self.days
+        return None if days is None else since + days * DAY
 
     def with_user_days(self, days: int) -> "Policy":
         """The policy once the user's settings say `days`."""

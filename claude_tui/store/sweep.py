@@ -3,7 +3,6 @@
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from claude_tui.clock import DAY
 from claude_tui.store.layout import CHECKPOINTS, PASTES, PLANS, PROJECTS, SPILLS, SUBAGENTS
 from claude_tui.store.settings import Policy
 from claude_tui.store.tree import Folder
@@ -48,11 +47,10 @@ class Doomed(NamedTuple):
     since: float
     path: str
     bytes: int
-    is_desktop: bool = False  # then it follows the desktop period, which is unlimited by default
+    is_desktop: bool = False
 
     def eligible(self, policy: Policy) -> float | None:
-        days = policy.desktop_days if self.is_desktop else policy.days
-        return None if days is None else self.since + days * DAY
+        return policy.eligible(self.since, self.is_desktop)
 
 
 def fate_of_entry(name: str) -> str:

@@ -56,6 +56,9 @@ class Asker:
         self._ticket = ticket = object()
         self._fraction, self._began, self.is_quiet = None, time.monotonic(), quiet
 
+        # Popped, because Textual's worker outlives its work, and a question holds a catalog.
+        questions = [question]
+
         def work() -> None:
             worker, began = get_current_worker(), time.thread_time()
 
@@ -66,7 +69,7 @@ class Asker:
 
             try:
                 progress(0, 0)
-                answer: T | Refusal = question(progress)
+                answer: T | Refusal = questions.pop()(progress)
             except Cancelled:
                 return
             except Refusal as refusal:

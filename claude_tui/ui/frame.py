@@ -123,7 +123,7 @@ class Frame(Screen[None]):
         if news.has_catalog:
             if self._check_store():
                 self.workspace.show()
-            self.projects.rebuild_with_titles()
+            self.projects.data_changed()
             self.changed()
 
     # What panes ask of their host.
@@ -148,7 +148,7 @@ class Frame(Screen[None]):
     def sort(self, table: str, sort: Sort) -> None:
         self.view.sorts = self._preferences.sorts = {**self.view.sorts, table: sort}
         self._preferences.save()
-        self.projects.rebuild_with_titles() if table == TREE else self.workspace.sheets.reload()
+        self.projects.restyle() if table == TREE else self.workspace.sheets.reload()
 
     def pick(self, title: str, table: Table[T], at: Hashable, then: Callable[[T], None]) -> None:
         from claude_tui.ui.dialog import Dialog
@@ -193,7 +193,7 @@ class Frame(Screen[None]):
         self.changed()
 
     def restyle(self) -> None:
-        self.projects.rebuild_with_titles()
+        self.projects.restyle()
         self.workspace.reload()
         self.changed()
 

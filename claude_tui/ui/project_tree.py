@@ -3,8 +3,10 @@
 from collections.abc import Callable
 
 from claude_tui.index.catalog import Scope
+from claude_tui.progress import Progress
 from claude_tui.render.sheet import Sort
 from claude_tui.render.sheets.tree import ORDERS, TREE, Node, NodeKey, path_to, tree_table
+from claude_tui.search.folding import fold
 from claude_tui.ui.asker import Asker
 from claude_tui.ui.host import Host
 from claude_tui.ui.keys import key
@@ -27,6 +29,8 @@ class ProjectTree(SheetView):
         self.asker = Asker(self)
         self.keeps_cursor, self.filter = True, ""
         self.unfolded: set[NodeKey] = set()
+        self._titles: dict[str, str] = {}  # folded, by session
+        self._wants_first_match = False
         self.when_moved = self._announce
         self.when_chosen = lambda place: self._enter()
 
@@ -45,32 +49,47 @@ class ProjectTree(SheetView):
 
     def rebuild(self, bookmark: Bookmark | None = None) -> None:
         view = self._host.view.pinned()
-        self.show([tree_table(view, self.unfolded, self.filter, lambda: self.room.width)], bookmark)
+        table = tree_table(view, self.unfolded, self.filter, self._titles, lambda: self.room.width)
+        self.show([table], bookmark)
 
-    def rebuild_with_titles(self) -> None:
-        """Sorting by name and filtering read every title, which the first time is slow."""
+    def data_changed(self) -> None:
+        self.rebuild()
+        self.asker.refresh_soon(self.read_titles)
+
+    def read_titles(self) -> None:
+        """Sorting by name and filtering need every title, which is work for a worker."""
         view = self._host.view.pinned()
-        if not self.filter and view.sorts.get(TREE, ORDERS[0]).column != "name":
-            self.asker.cancel()
+
+        def read(progress: Progress) -> dict[str, str]:
+            titles: dict[str, str] = {}
+            for id, session in view.catalog.sessions.items():
+                progress(len(titles), len(view.catalog.sessions))
+                titles[id] = fold(view.title(session))
+            return titles
+
+        def use(titles: dict[str, str]) -> None:
+            self._titles = titles
             self.rebuild()
-            return
+            if self._wants_first_match:
+                self.first_match()
 
-        def read_titles(progress: Callable[[int, int], None]) -> None:
-            for done, session in enumerate(view.catalog.sessions.values()):
-                progress(done, len(view.catalog.sessions))
-                view.title(session)
+        if self.filter or self._order().column == "name":
+            self.asker.ask(read, use, quiet=True)
 
-        self.asker.ask(read_titles, lambda _: self.rebuild())
+    def restyle(self) -> None:
+        self.rebuild()
+        self.read_titles()
 
     def set_filter(self, text: str) -> None:
-        self.filter = text
-        self.rebuild_with_titles()
+        is_new, self.filter = not self.filter, text
+        self.restyle() if is_new else self.rebuild()
 
     def first_match(self) -> None:
-        """Go to the first row that matches the filter itself."""
-        self.rebuild()
+        """Go to the first row that matches the filter itself, now or once the titles are read."""
         rows: list[Node] = list(place.table.rows) if (place := self.place) else []
-        if found := next((node for node in rows if node.is_match), None):
+        found = next((node for node in rows if node.is_match), None)
+        self._wants_first_match = found is None and self.asker.busy
+        if found:
             self.go_to((TREE, found.key))
             self._announce()
 
@@ -80,7 +99,9 @@ class ProjectTree(SheetView):
             *above, own = path_to(self._host.view.catalog, scope)
             self.unfolded.update(above)
             self.rebuild()
-            self.go_to((TREE, own))
+            if not self.go_to((TREE, own)) and self.filter:  # the filter hides it
+                self.set_filter("")
+                self.go_to((TREE, own))
 
     def action_unfold(self) -> None:
         if (node := self.node) and node.is_open is False:

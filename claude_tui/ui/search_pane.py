@@ -1,14 +1,14 @@
 """Search as you type."""
 
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from textual.app import ComposeResult
 from textual.widget import Widget
 
 from claude_tui.index.catalog import Scope
-from claude_tui.progress import Cancelled, Progress
+from claude_tui.progress import Progress
 from claude_tui.render.figures import size
 from claude_tui.render.links import Jump
 from claude_tui.render.sheet import Place, note
@@ -36,27 +36,20 @@ class _Run:
         self.hits = 0
         self.is_done = False
         self.is_announced = threading.Event()
-        self._hits: Generator[Hit, None, None] | None = None
-        self._progress: Progress | None = None
+        self._hits: Iterator[Hit] = iter(())
 
     def fetch(self, progress: Progress, announce: Callable[[], object]) -> None:
-        self._progress, before = progress, self.hits
-        if self._hits is None:
+        if self.search is None:
             self.search = self._start()
-            self._hits = self.search.hits(
-                lambda done, total: (self._progress or progress)(done, total)
-            )
-        try:
-            for hit in islice(self._hits, _BATCH):
-                is_new = not self.rows or self.rows[-1].session != hit.session
-                self.rows += [Group(hit.session), hit] if is_new else [hit]
-                self.hits += 1
-                if not self.is_announced.is_set():
-                    self.is_announced.set()
-                    announce()
-        except Cancelled:
-            self._hits.close()
-            raise
+            self._hits = self.search.hits()
+        self.search.progress, before = progress, self.hits
+        for hit in islice(self._hits, _BATCH):
+            is_new = not self.rows or self.rows[-1].session != hit.session
+            self.rows += [Group(hit.session), hit] if is_new else [hit]
+            self.hits += 1
+            if not self.is_announced.is_set():
+                self.is_announced.set()
+                announce()
         self.is_done = self.hits - before < _BATCH
 
 

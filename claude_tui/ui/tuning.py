@@ -4,6 +4,7 @@ import gc
 import sys
 
 _SWITCH_INTERVAL = 0.001  # seconds that a worker may keep the screen's thread waiting
+_COLLECT_AFTER = 10_000, 10, 10  # each collection of a large catalog stalls the screen
 _M_MMAP_THRESHOLD, _LARGE_BLOCK = -3, 256 * 1024
 
 
@@ -11,6 +12,7 @@ def tune_process() -> None:
     """Called after the first frame, which is quicker without the garbage collector."""
     sys.setswitchinterval(_SWITCH_INTERVAL)
     gc.freeze()  # all that was imported stays, and need not be looked at again
+    gc.set_threshold(*_COLLECT_AFTER)
     gc.enable()
     if sys.platform == "linux":
         import ctypes

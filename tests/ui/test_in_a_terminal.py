@@ -139,7 +139,7 @@ def test_dragging_selects_and_copies(home):
 def test_no_store_text_commands_the_terminal_and_no_color_means_none(home, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     with Terminal([COMMAND, hostile_session(home).session]) as terminal:
-        terminal.sees("tokens")
+        terminal.sees("esc back")
         terminal.send("t")
         terminal.sees("tools full")
         assert not [bad for bad in FORBIDDEN if bad.encode() in terminal.output]

@@ -1,7 +1,7 @@
 """The rows of the project tree."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from claude_tui.index.catalog import Catalog, Project, Scope, Session
@@ -45,8 +45,11 @@ def path_to(catalog: Catalog, scope: Scope) -> list[NodeKey]:
 
 
 class _Builder:
-    def __init__(self, view: View, unfolded: Container[NodeKey], wanted: str) -> None:
+    def __init__(
+        self, view: View, unfolded: Container[NodeKey], wanted: str, titles: Mapping[str, str]
+    ) -> None:
         self._view, self._unfolded, self._words = view, unfolded, fold(wanted).split()
+        self._titles = titles
         self._sort = view.sorts.get(TREE, ORDERS[0])
 
     def _ordered(self, items: Sequence[Any], name: Callable[[Any], str]) -> list[Any]:
@@ -57,9 +60,8 @@ class _Builder:
         order = orders.get(self._sort.column, lambda item: item.updated)
         return sorted(items, key=order, reverse=self._sort.descending)
 
-    def _matches(self, *texts: str) -> bool:
-        text = fold(" ".join(texts))
-        return all(word in text for word in self._words)
+    def _title(self, session: Session) -> str:
+        return self._titles.get(session.id, "")
 
     def nodes(self) -> Iterator[Node]:
         catalog, root = self._view.catalog, (Scope(), "")
@@ -72,16 +74,16 @@ class _Builder:
 
     def _project(self, project: Project, root: NodeKey) -> Iterator[Node]:
         view, key = self._view, (project.scope, "")
-        name, sessions = view.project_name(project.key), project.sessions
-        is_match = bool(self._words) and self._matches(name)
-        is_narrowed = bool(self._words) and not is_match
-        if is_narrowed:
-            sessions = [s for s in sessions if self._matches(name, view.title(s), s.id)]
-            if not sessions:
-                return
+        name, sessions = fold(view.project_name(project.key)), project.sessions
+        lacking = [word for word in self._words if word not in name]
+        is_match, is_narrowed = bool(self._words) and not lacking, bool(lacking)
+        for word in lacking:
+            sessions = [s for s in sessions if word in self._title(s) or s.id.startswith(word)]
+        if is_narrowed and not sessions:
+            return
         is_open = is_narrowed or key in self._unfolded
         yield Node(*key, root, 0, is_open, project, project.bytes, project.updated, is_match)
-        for session in self._ordered(sessions, view.title) if is_open else ():
+        for session in self._ordered(sessions, self._title) if is_open else ():
             yield from self._session(session, key, 1, is_narrowed)
         if is_open and not is_narrowed and project.strays:
             group = project.scope, _STRAYS
@@ -91,7 +93,7 @@ class _Builder:
             )
             yield Node(*group, key, 1, group in self._unfolded, label, total)
             for stray in (
-                self._ordered(project.strays, view.title) if group in self._unfolded else ()
+                self._ordered(project.strays, self._title) if group in self._unfolded else ()
             ):
                 yield from self._session(stray, group, 2, False)
         if is_open and not is_narrowed and project.loose_bytes:
@@ -159,7 +161,11 @@ def _row(view: View, node: Node, width: int) -> Line:
 
 
 def tree_table(
-    view: View, unfolded: Container[NodeKey], wanted: str, width: Callable[[], int]
+    view: View,
+    unfolded: Container[NodeKey],
+    wanted: str,
+    titles: Mapping[str, str],
+    width: Callable[[], int],
 ) -> Table[Node]:
     sort = view.sorts.get(TREE, ORDERS[0])
     order = {"newest": "newest first" if sort.descending else "oldest first"}.get(
@@ -173,7 +179,7 @@ def tree_table(
                 lambda node: _row(view, node, width()),
             )
         ],
-        list(_Builder(view, unfolded, wanted).nodes()),
+        list(_Builder(view, unfolded, wanted, titles).nodes()),
         key=lambda node: node.key,
         sessions=lambda node: [node.scope.session] * bool(node.scope.session),
     )

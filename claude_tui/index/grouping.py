@@ -1,0 +1,102 @@
+"""Groups transcripts into sessions, redoing only those that changed."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from claude_tui.index.catalog import Catalog, Session
+from claude_tui.index.placing import KnownPaths, path_in_records
+from claude_tui.index.transcript import Transcript
+from claude_tui.store.holdings import holdings
+from claude_tui.store.layout import PROJECTS, SESSION_FILES, SESSION_FOLDERS, owner_of
+from claude_tui.store.tree import Folder, differences
+
+
+class SessionGrouper:
+    def __init__(self) -> None:
+        self._last = Catalog()
+        self._known: KnownPaths | None = None
+        self._built: dict[str, tuple[list[Transcript], Session]] = {}
+
+    def sessions(self, seen: Catalog, known: KnownPaths) -> list[Session]:
+        groups: dict[str, list[Transcript]] = defaultdict(list)
+        for transcript in seen.transcripts.values():
+            groups[transcript.owner].append(transcript)
+        if seen.archive is not self._last.archive:
+            self._built = {}
+        touched = set(_owners_changed(self._last.tree, seen.tree)) if self._built else set()
+        plans = _plans_by_session(seen)
+        before, self._built = self._built, {}
+        for id, group in groups.items():
+            slugs = plans.get(id, ())
+            members, session = before.get(id, (None, None))
+            if not (
+                session
+                and members == group
+                and session.plans == slugs
+                and id not in touched
+                and touched.isdisjoint(slugs)
+                and (session.names_its_path or known is self._known)
+            ):
+                session = _session(seen, id, group, slugs, known)
+            self._built[id] = group, session
+        self._last, self._known = seen, known
+        return [session for _, session in self._built.values()]
+
+
+def _owners_changed(old: Folder, new: Folder) -> Iterator[str]:
+    """The ids and slugs whose files changed."""
+    for entry in (PROJECTS, *SESSION_FOLDERS, *SESSION_FILES):
+        for path, _ in differences(old.folder(entry), new.folder(entry), f"{entry}/"):
+            yield owner_of(path)
+
+
+def _plans_by_session(seen: Catalog) -> dict[str, tuple[str, ...]]:
+    """A plan that forks share counts once, toward the session that began first."""
+    first: dict[str, tuple[bool, bool, float, str]] = {}
+    for transcript in seen.transcripts.values():
+        for slug in transcript.facts.slugs:
+            facts = transcript.facts
+            claim = transcript.kept, bool(facts.forked_from), facts.started, transcript.owner
+            first[slug] = min(first.get(slug, claim), claim)
+    plans: dict[str, tuple[str, ...]] = {}
+    for slug, claim in first.items():
+        plans[claim[-1]] = (*plans.get(claim[-1], ()), slug)
+    return plans
+
+
+def _rank(transcript: Transcript) -> tuple[bool, bool, float, str]:
+    """The main transcript first (the newest, if there are copies), then the rest as they began."""
+    is_main = transcript.address.is_main
+    order = -transcript.file.mtime if is_main else transcript.facts.started
+    return not is_main, is_main and not transcript.facts.messages, order, transcript.path
+
+
+def _session(
+    seen: Catalog, id: str, group: list[Transcript], slugs: Sequence[str], known: KnownPaths
+) -> Session:
+    transcripts = sorted(group, key=_rank) if len(group) > 1 else group
+    main = transcripts[0]
+    facts, folder = main.facts, main.address.folder
+    is_unread = not main.revision and main.file.size > 0
+    is_stray = not (main.address.is_main and (facts.messages or is_unread))
+    own_path = path_in_records(facts, folder)
+    path = own_path or ("" if is_stray else known.of_session(id, folder))
+    paths = [transcript.address for transcript in transcripts]
+    held = list(holdings(seen.tree, id, paths, slugs))
+    store_bytes = sum([holding.bytes for holding in held])
+    kept_bytes = sum(h.bytes for h in holdings(seen.archive, id, paths, slugs)) if main.kept else 0
+    return Session(
+        id,
+        path or next(iter(facts.directories), folder),
+        bool(path),
+        bool(own_path),
+        is_stray,
+        transcripts,
+        max([transcript.facts.ended for transcript in transcripts]) or main.file.mtime,
+        sum([transcript.facts.records for transcript in transcripts]),
+        max(store_bytes, kept_bytes),
+        store_bytes,
+        [(holding.folder, holding.bytes) for holding in held if holding.folder],
+        id in seen.archived_in,
+        slugs,
+    )
