@@ -60,7 +60,7 @@ _ASSIGNED = r"""\\{0,3}["']?[ \t]{0,20}[=:][ \t]{0,20}\\{0,3}["']?"""
 _QUOTED = r"""(?<=["'])(?![$%<{])[^\s"'\\:]{10,512}+(?=\\{0,3}["'])"""
 _BARE = r"(?:[\w+/=.~!@#$%^*-]|\\/|&(?!\w+=)){10,512}+(?![(\[<])"
 _VALUE = f"({_QUOTED}|{_BARE})"
-_KEY_NAMES = "KEY|_key|-key|-Key|ikey|iKey|sKey|eKey|tKey|SECRET|ecret|PASS|assw"
+_KEY_NAMES = "KEY|_key|-key|-Key|ikey|iKey|sKey|eKey|tKey|SECRET|ecret|PASSW|PASS=|assw"
 _TOKEN_NAMES = "TOKEN|oken=|oken:|oken\"|oken\\|oken'|oken ="
 _PEM_END = r"-----END[A-Z ]{0,30}-----"
 

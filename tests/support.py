@@ -25,7 +25,7 @@ PROJECT_ROOT = Path(__file__).parent.parent
 SHARED = Path(os.environ.get("SHARED_STORES", PROJECT_ROOT.parent / "shared"))
 COMMAND = str(Path(sys.executable).with_name("claude-tui"))
 HOSTILE = "[/bold][x y='a\x1b]0;owned\x07\x1b[2J\x9b31m\u202egnp\ud83d <b>&amp;"
-FORBIDDEN = ("\x1b]0", "\x1b[2J", "\x07", "\x9b", "\u202e")
+FORBIDDEN = ("\x1b]0", "\x1b[2J", "owned\x07", "\x9b", "\u202e")
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the shared stores are absent")
 

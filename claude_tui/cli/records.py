@@ -72,7 +72,7 @@ def records(call: Call, kind: str) -> None:
         if not kind:
             matching = [row for row in matching if not rows.flags[row] & BROKEN]
         if call.since:
-            matching = [row for row in matching if rows.time_near(row) >= int(call.since)]
+            matching = list(filter(rows.is_since(call.since), matching))
         for row, source in call.index.sources(transcript, rows, matching):
             found += 1
             if rows.flags[row] & BROKEN:

@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from claude_tui.conversation.items import Block, Item
 from claude_tui.conversation.rewinds import abandoned_spans
@@ -15,7 +15,6 @@ from claude_tui.store.digest import (
     CALL,
     COMMAND,
     FAILED,
-    MODE_SET,
     PROMPT,
     RESULT,
     SHOWN,
@@ -23,7 +22,6 @@ from claude_tui.store.digest import (
     SPEECH,
 )
 from claude_tui.store.parts import Part, Role
-from claude_tui.store.record import Record
 from claude_tui.store.tools import describe
 
 _UNKNOWN_TOOL = "Result of an earlier call"
@@ -35,9 +33,6 @@ class Conversation:
         self.rows = Rows.of()
         self._items = array("I")  # the row of each
         self._prompts: list[int] = []  # rows
-        self._results: dict[int, set[int]] = {}  # offsets, by the offset of their call
-        self._callers: dict[int, int] = {}  # the other way round
-        self._strays: set[int] = set()  # offsets of the results that have no call
         self._abandoned: list[range] = []
         self._mode = "default"
         self.extend(transcript)
@@ -57,19 +52,15 @@ class Conversation:
         if self.rows.size == first:
             return set()
         offsets, flags, since = self.rows.offsets, self.rows.flags, self.rows.offsets[first]
-        calls = self._index.ask(queries.calls, later.id, since)
-        for call, result, tool in calls:
-            if tool is None:
-                self._strays.add(call)
-            elif result is not None:
-                self._results.setdefault(call, set()).add(result)
-                self._callers[result] = call
-        also = self._strays | set(self._mode_changes(since))
+        also = self._index.ask(queries.strays, later.id, since) | set(self._mode_changes(since))
         added_rows = range(first, self.rows.size)
         self._items.extend(
             [r for r in added_rows if flags[r] & (SHOWN | CALL) or offsets[r] in also]
         )
-        changed = {self.position_at(call.offset) for call in calls if call.offset < since}
+        answered = (
+            self._index.ask(queries.calls_answered, later.id, since, 1 << 62) if first else ()
+        )
+        changed = {self._position_of(call.offset) for call in answered}
         if prompts := [row for row in added_rows if flags[row] & PROMPT]:
             self._prompts += prompts
             before, self._abandoned = self._abandoned, abandoned_spans(self.rows, self._prompts)
@@ -81,10 +72,10 @@ class Conversation:
 
     def _mode_changes(self, since: int) -> Iterator[int]:
         """The client repeats the mode all through a file. Only a change is an item."""
-        for event in self._index.ask(queries.events, [self.transcript.id], [MODE_SET]):
-            if event.offset >= since and event.value != self._mode:
-                self._mode = str(event.value)
-                yield event.offset
+        for offset, mode in self._index.ask(queries.modes_set, self.transcript.id, since):
+            if mode != self._mode and offset <= self.rows.offsets[-1]:
+                self._mode = mode
+                yield offset
 
     def offset_of(self, position: int) -> int:
         return self.rows.offsets[self._items[position]]
@@ -98,10 +89,16 @@ class Conversation:
             self.flags_of(position) & (SPEECH | COMMAND) or self.flags_of(previous) & SPEECH
         )
 
-    def position_at(self, offset: int) -> int:
-        """The item that shows a record, or for bookkeeping the one before it."""
-        row = self.rows.at(self._callers.get(offset, offset))
-        return max(0, bisect_right(self._items, row) - 1)
+    def _position_of(self, offset: int) -> int:
+        return max(0, bisect_right(self._items, self.rows.at(offset)) - 1)
+
+    def positions_at(self, offsets: Sequence[int]) -> list[int]:
+        """The item that shows each record: for a result its call's, for bookkeeping the one before."""
+        results = [
+            at for at in offsets if self.rows.size and self.rows.flags[self.rows.at(at)] & RESULT
+        ]
+        callers = self._index.ask(queries.callers, self.transcript.id, results) if results else {}
+        return [self._position_of(callers.get(offset, offset)) for offset in offsets]
 
     def is_only_tools(self, position: int) -> bool:
         flags = self.flags_of(position)
@@ -115,10 +112,7 @@ class Conversation:
     def errors(self) -> list[int]:
         rows = self.rows
         failed = (row for row, flags in enumerate(rows.flags) if flags & (FAILED | BROKEN))
-        return sorted({self.position_at(rows.offsets[row]) for row in failed})
-
-    def _record_at(self, offset: int) -> Record:
-        return self._index.record(self.transcript, self.rows, self.rows.at(offset))
+        return sorted(set(self.positions_at([rows.offsets[row] for row in failed])))
 
     def item(self, position: int) -> Item:
         row = self._items[position]
@@ -135,22 +129,21 @@ class Conversation:
         return Item(offset, record.time, tuple(blocks), is_inline, span is not None, starts)
 
     def _blocks(self, offset: int, parts: list[Part]) -> Iterator[Block]:
-        offsets = sorted(self._results.get(offset, ()))
-        answers = [
-            p for at in offsets for p in (parts if at == offset else self._record_at(at).parts)
-        ]
         for part in parts:
-            if part.role is Role.CALL:
-                yield _paired(part, answers)
-            elif part.role is Role.RESULT:
-                if offset in self._strays and self._is_stray(offset, part):
+            if part.role in (Role.CALL, Role.RESULT):
+                call = self._index.ask(queries.call_by_id, self.transcript.id, part.call_id, offset)
+                if part.role is Role.CALL:
+                    yield _paired(part, self._parts_at(call.result if call else None))
+                elif call and call.tool is None:
                     yield _paired(Part(Role.CALL, label=_UNKNOWN_TOOL, call_id=part.call_id), parts)
             elif not part.call_id:
                 yield Block(part)
 
-    def _is_stray(self, offset: int, result: Part) -> bool:
-        call = self._index.ask(queries.call_by_id, self.transcript.id, result.call_id, offset)
-        return call is None or call.tool is None
+    def _parts_at(self, offset: int | None) -> list[Part]:
+        """Nothing for a result that the index has, but that has not been taken in here yet."""
+        if offset is None or offset > self.rows.offsets[-1]:
+            return []
+        return self._index.record(self.transcript, self.rows, self.rows.at(offset)).parts
 
 
 def _paired(call: Part, answers: list[Part]) -> Block:

@@ -82,10 +82,21 @@ class Index:
     def rows_on_disk(self, transcript: Transcript) -> Rows:
         """With any that the index has not reached. That works for files outside it, too."""
         known = self.latest(transcript.id) or transcript
+        rows, (offset, lines, fingerprint, _) = (
+            self.rows(known) if known.revision else Rows.of(),
+            known.mark,
+        )
         if known.stamp.size >= known.file.size and known.stamp.inode == known.file_stamp.inode:
-            return self.rows(known)
-        path = self.locate(known.path, known.kept)
-        return reader.read(reader.Job(known.id, path, 0, known.file.size, True)).rows or Rows.of()
+            return rows
+        job = reader.Job(
+            known.id, self.locate(known.path, known.kept), offset, known.file.size, True
+        )
+        if (rest := reader.read(job)).fingerprints[
+            0
+        ] != fingerprint or rows.size != known.facts.rows:
+            return reader.read(job._replace(start=0)).rows or Rows.of()
+        rows.extend(column.tobytes() for column in (rest.rows or Rows.of()).shifted(lines))
+        return rows
 
     def read(self, transcript: Transcript, offset: int, length: int, flags: int = 0) -> Record:
         try:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import orjson
 
 from claude_tui.index.rows import Rows
-from claude_tui.store.digest import long_hash
+from claude_tui.store.digest import MODE_SET, long_hash
 from claude_tui.store.record_types import Kind
 
 Files = Sequence[int]
@@ -91,12 +91,28 @@ def growth_by_file(db: Connection, files: Files, first: int, stop: int) -> dict[
     return dict(db.execute(query, (listed(files), first, stop)))
 
 
-def calls(db: Connection, file: int, since: int = 0) -> list[Call]:
-    """Those whose call or result lies at or after an offset."""
-    query = (
-        "SELECT offset, result, tool FROM calls WHERE file = ? AND coalesce(result, offset) >= ?"
-    )
-    return list(map(Call._make, db.execute(query, (file, since))))
+def calls_answered(db: Connection, file: int, start: int, stop: int) -> list[Call]:
+    """Those whose result lies between two offsets."""
+    query = "SELECT offset, result, tool FROM calls WHERE file = ? AND result >= ? AND result < ?"
+    return list(map(Call._make, db.execute(query, (file, start, stop))))
+
+
+def callers(db: Connection, file: int, results: Sequence[int]) -> dict[int, int]:
+    """The offset of a call, by that of its result."""
+    query = """SELECT result, offset FROM calls
+        WHERE file = ? AND result IN (SELECT value FROM json_each(?))"""
+    return dict(db.execute(query, (file, listed(results))))
+
+
+def strays(db: Connection, file: int, since: int) -> set[int]:
+    """The offsets of the results whose calls are not in the file."""
+    query = "SELECT offset FROM calls WHERE file = ? AND tool IS NULL AND offset >= ?"
+    return {offset for (offset,) in db.execute(query, (file, since))}
+
+
+def modes_set(db: Connection, file: int, since: int) -> list[tuple[int, str]]:
+    query = "SELECT offset, value FROM events WHERE file = ? AND offset >= ? AND kind = ?"
+    return db.execute(f"{query} ORDER BY offset", (file, since, MODE_SET)).fetchall()
 
 
 def call_by_id(db: Connection, file: int, id: str, before: int) -> Call | None:

@@ -2,7 +2,8 @@
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from claude_tui.store.digest import BROKEN
@@ -42,7 +43,15 @@ class Rows(NamedTuple):
         is_inside = self.size > 0 and 0 <= offset - self.offsets[row] < self.lengths[row]
         return is_inside and not self.flags[row] & BROKEN
 
-    def time_near(self, row: int) -> int:
-        """A record's time, or else that of the one before it, or else the first in the file."""
-        earlier = (self.times[index] for index in range(row, -1, -1))
-        return next(filter(None, earlier), 0) or next(filter(None, self.times), 0)
+    def is_since(self, moment: float) -> Callable[[int], bool]:
+        """Tests rows. One without a time goes with the record before it, or else the first."""
+        first, least = next(filter(None, self.times), 0), int(moment)
+        times = array("I", accumulate(self.times, lambda last, own: own or last, initial=first))
+        return lambda row: times[row + 1] >= least
+
+    def shifted(self, lines: int) -> "Rows":
+        return (
+            self._replace(lines=array("I", [line + lines for line in self.lines]))
+            if lines
+            else self
+        )

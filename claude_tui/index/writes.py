@@ -1,7 +1,6 @@
 """Every change to the index's rows for a transcript. The caller holds the transaction."""
 
 import os
-from array import array
 from collections.abc import Container
 from sqlite3 import Connection, DatabaseError
 
@@ -75,10 +74,8 @@ def save(
 def append(db: Connection, before: Transcript, batch: Batch, stamp: Stamp) -> Transcript:
     mark, facts = before.mark, before.facts
     if batch.rows and batch.rows.size:
-        rows = batch.rows
-        if mark.lines:
-            rows = rows._replace(lines=array("I", [line + mark.lines for line in rows.lines]))
-        chunk = before.id, facts.records + facts.damaged, *(column.tobytes() for column in rows)
+        rows = batch.rows.shifted(mark.lines)
+        chunk = before.id, facts.rows, *(column.tobytes() for column in rows)
         db.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", chunk)
         _add_rows(db, before, batch)
         facts = facts.followed_by(batch.facts) if mark.offset else batch.facts

@@ -1,5 +1,6 @@
 """Finds needles in files, on two threads. The library releases the GIL while it searches."""
 
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
@@ -7,7 +8,6 @@ from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
-from claude_tui.errors import reason
 from claude_tui.search.needles import Needles
 from claude_tui.search.threads import ahead_in_threads
 from claude_tui.store.files import open_raw
@@ -20,6 +20,7 @@ _DENSE = 1024  # bytes for each match. Beyond that, decoding everything is the q
 _FIRST_PADDING = 0xF8
 _PADDING = [bytes([_FIRST_PADDING + number]) * 4 for number in range(4)]
 
+Span = tuple[int, int]  # of offsets
 # Given the bytes, the number of the needle and its position, whether a match is worth a look.
 Sieve = Callable[[memoryview, int, int], bool]
 
@@ -28,11 +29,6 @@ class Target(NamedTuple):
     path: str
     size: int
     is_json: bool
-
-
-class Found(NamedTuple):
-    spans: list[tuple[int, int]]  # of offsets, in order
-    problem: str = ""
 
 
 class Scanner:
@@ -45,25 +41,30 @@ class Scanner:
         self._sieve, self._is_exact = sieve, exact
         self._overlap = max(map(len, needles.in_json)) + reach
 
-    def scan(self, files: Sequence[Target]) -> Generator[Found, None, None]:
-        """For each file in turn. Closing the iterator stops the threads."""
+    def scan(self, files: Sequence[Target]) -> Generator[Iterator[Span], None, None]:
+        """For each file, its spans as they are found, which raise OSError if it cannot be read.
+
+        Closing the iterator stops the threads.
+        """
         with closing(ahead_in_threads(self._bundle, list(_bundles(files)))) as bundles:
             stretches = chain.from_iterable(bundles)
             for file in files:
-                parts = list(islice(stretches, len(_starts(file))))
-                yield Found([span for part in parts for span in part.spans], parts[-1].problem)
+                own = islice(stretches, len(_starts(file)))
+                yield chain.from_iterable(map(_or_raise, own))
+                deque(own, maxlen=0)  # whatever the reader left
 
-    def _bundle(self, stretches: list[tuple[Target, int]]) -> list[Found]:
-        buffer, found = memoryview(bytearray(CHUNK + self._overlap)), []
+    def _bundle(self, stretches: list[tuple[Target, int]]) -> list[list[Span] | OSError]:
+        buffer = memoryview(bytearray(CHUNK + self._overlap))
+        found: list[list[Span] | OSError] = []
         for file, start in stretches:
             try:
-                found.append(Found(self._stretch(file, start, buffer)))
+                found.append(self._stretch(file, start, buffer))
             except OSError as error:
-                found.append(Found([], reason(error)))
+                found.append(error)
         return found
 
-    def _stretch(self, target: Target, start: int, buffer: memoryview) -> list[tuple[int, int]]:
-        spans: list[tuple[int, int]] = []
+    def _stretch(self, target: Target, start: int, buffer: memoryview) -> list[Span]:
+        spans: list[Span] = []
         finder = self._in_json if target.is_json else self._in_text
         stop = min(start + _STRETCH, target.size)
         with open_raw(target.path) as file:
@@ -78,6 +79,12 @@ class Scanner:
                     if at < CHUNK and data[at] < _FIRST_PADDING and self._sieve(data, needle, at):
                         spans.append((base + at, base + at))
         return spans
+
+
+def _or_raise(found: list[Span] | OSError) -> list[Span]:
+    if isinstance(found, OSError):
+        raise found
+    return found
 
 
 def _starts(file: Target) -> range:

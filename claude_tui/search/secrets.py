@@ -11,7 +11,7 @@ from claude_tui.index.index import Index
 from claude_tui.index.transcript import Transcript
 from claude_tui.progress import Progress, unwatched
 from claude_tui.search.needles import Needles
-from claude_tui.search.scanner import CHUNK, Found, Scanner
+from claude_tui.search.scanner import CHUNK, Scanner, Span
 from claude_tui.search.sources import Source, ToolNames, is_text, rows_in
 from claude_tui.secret_rules import ANCHORS, LONGEST_SECRET, Secret, find_secrets, may_be_secret
 from claude_tui.store import layout
@@ -132,22 +132,21 @@ class Auditor:
         files = [source.target(self._index) for source in sources]
         done, total, problems = 0, sum(file.size for file in files), []
         with closing(scanner.scan(files)) as scan:
-            for source, found in zip(sources, scan, strict=True):
+            for source, spans in zip(sources, scan, strict=True):
                 progress(done, total)
                 done += source.file.size
                 try:
-                    if found.problem:
-                        raise OSError(found.problem)
-                    findings = list(self._findings(source, found)) if found.spans else []
+                    found = list(spans)
+                    findings = list(self._findings(source, found)) if found else []
                     self._known[source.path, source.kept] = source.file, findings
                 except OSError as error:
                     self._known.pop((source.path, source.kept), None)
                     problems.append(Problem(source.path, reason(error)))
         return problems
 
-    def _findings(self, source: Source, found: Found) -> Iterator[tuple[Secret, Place]]:
+    def _findings(self, source: Source, spans: list[Span]) -> Iterator[tuple[Secret, Place]]:
         if transcript := source.transcript:
-            yield from self._in_transcript(transcript, found)
+            yield from self._in_transcript(transcript, spans)
             return
         text, line, position = plain(read_text(self._index.locate(source.path, source.kept))), 1, 0
         how = _ENTRIES.get(source.path.partition("/")[0], "")
@@ -157,18 +156,18 @@ class Auditor:
             yield secret, Place(source.path, source.kept, line, source.session, how)
 
     def _in_transcript(
-        self, transcript: Transcript, found: Found
+        self, transcript: Transcript, spans: list[Span]
     ) -> Iterator[tuple[Secret, Place]]:
         index, where = self._index, (transcript.path, transcript.kept)
         rows, id = index.rows_on_disk(transcript), transcript.id if transcript.revision else None
-        whole = [row for row in rows_in(rows, found.spans) if not rows.flags[row] & BROKEN]
+        whole = [row for row in rows_in(rows, spans) if not rows.flags[row] & BROKEN]
         tools = ToolNames(index, transcript)
         for row, record in index.records(transcript, rows, whole):
             for secret in find_secrets(record.all_text):
                 offset = rows.offsets[row]
                 how = _how(record, offset, secret, tools)
                 yield secret, Place(*where, rows.lines[row] + 1, transcript.owner, how, id, offset)
-        outside = [start for start, _ in found.spans if not rows.is_in_record(start)]
+        outside = [start for start, _ in spans if not rows.is_in_record(start)]
         for line, offset, secret in _in_raw_lines(index.locate(*where), outside) if outside else ():
             yield secret, Place(*where, line, transcript.owner, "in a damaged line", id, offset)
 

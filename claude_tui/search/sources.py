@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from claude_tui.index import queries
@@ -10,11 +9,12 @@ from claude_tui.index.catalog import Catalog, Scope
 from claude_tui.index.index import Index
 from claude_tui.index.rows import Rows
 from claude_tui.index.transcript import Transcript
-from claude_tui.search.scanner import Target
+from claude_tui.search.scanner import Span, Target
 from claude_tui.store.layout import PROJECTS, SPILLS
 from claude_tui.store.parts import Part, Role
 from claude_tui.store.tree import File
 
+_WINDOW = 30_000_000  # bytes
 _NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 
 
@@ -50,34 +50,36 @@ def _spills(catalog: Catalog) -> dict[str, dict[str, Source]]:
     return found
 
 
-def conversation_sources(catalog: Catalog, scope: Scope) -> Iterator[Source]:
+def conversation_sources(catalog: Catalog, scope: Scope) -> list[Source]:
     """Transcripts and spilled output, newest session first."""
-    spills = _spills(catalog)
     if scope.transcript:
-        yield from map(Source.of, catalog.transcripts_in(scope))
-        return
+        return list(map(Source.of, catalog.transcripts_in(scope)))
+    return catalog.derived(_of_store) if scope.is_store else list(_of_scope(catalog, scope))
+
+
+def _of_store(catalog: Catalog) -> list[Source]:
+    return list(_of_scope(catalog, Scope()))
+
+
+def _of_scope(catalog: Catalog, scope: Scope) -> Iterator[Source]:
+    spills = catalog.derived(_spills)
     for session in catalog.members(scope):
         yield from map(Source.of, session.transcripts)
-        yield from spills.pop(session.id, {}).values()
+        yield from spills.get(session.id, {}).values()
     folders = project.folders if (project := catalog.projects.get(scope.project)) else ()
-    for session_id, orphans in spills.items():
-        for source in orphans.values() if session_id not in catalog.sessions else ():
-            if scope.is_store or source.path.split("/")[1] in folders:
-                yield source
+    for orphans in (found for id, found in spills.items() if id not in catalog.sessions):
+        yield from (
+            s for s in orphans.values() if scope.is_store or s.path.split("/")[1] in folders
+        )
 
 
-def rows_in(rows: Rows, spans: Iterable[tuple[int, int]]) -> list[int]:
-    """The rows that overlap any of the spans of offsets."""
-    found: dict[int, None] = {}
-    covered = -1
+def rows_in(rows: Rows, spans: Iterable[Span]) -> Iterator[int]:
+    """The rows that overlap any of the spans, which are in order, each once."""
+    unseen = 0
     for start, end in spans if rows.size else ():
-        if end >= covered:
-            first, last = rows.at(start), rows.at(end)
-            found.update(dict.fromkeys(range(first, last + 1)))
-            covered = rows.offsets[last] + rows.lengths[last]
-            if last + 1 < rows.size:  # a damaged line spans the records recovered from it
-                covered = min(covered, rows.offsets[last + 1])
-    return list(found)
+        if unseen < rows.size and end >= rows.offsets[unseen]:
+            first, unseen = max(unseen, rows.at(start)), rows.at(end) + 1
+            yield from range(first, unseen)
 
 
 class ToolNames:
@@ -85,16 +87,16 @@ class ToolNames:
 
     def __init__(self, index: Index, transcript: Transcript) -> None:
         self._index, self._file = index, transcript.id
-
-    @cached_property
-    def _by_result(self) -> dict[int | None, str | None]:
-        calls = self._index.ask(queries.calls, self._file)
-        counts = Counter(call.result for call in calls)
-        return {call.result: call.tool for call in calls if counts[call.result] == 1}
+        self._window, self._by_result = range(0), dict[int | None, str | None]()
 
     def of(self, part: Part, offset: int) -> str:
         if part.role is not Role.RESULT:
             return part.label if part.role is Role.CALL else ""
+        if offset not in self._window:  # asking for each result alone is slower
+            self._window = range(offset, offset + _WINDOW)
+            calls = self._index.ask(queries.calls_answered, self._file, offset, offset + _WINDOW)
+            counts = Counter(call.result for call in calls)
+            self._by_result = {c.result: c.tool for c in calls if counts[c.result] == 1}
         if offset in self._by_result:
             return self._by_result[offset] or ""
         call = self._index.ask(queries.call_by_id, self._file, part.call_id, offset)

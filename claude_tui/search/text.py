@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from itertools import chain
 from typing import NamedTuple
 
 from claude_tui.errors import reason
@@ -14,7 +15,7 @@ from claude_tui.progress import Progress, unwatched
 from claude_tui.search.folding import fold, position_of
 from claude_tui.search.needles import needles_for
 from claude_tui.search.query import Query
-from claude_tui.search.scanner import Found, Scanner
+from claude_tui.search.scanner import Scanner, Span
 from claude_tui.search.sources import Source, ToolNames, conversation_sources, rows_in
 from claude_tui.secret_rules import Masker
 from claude_tui.store.digest import BROKEN, CALL, FAILED, RESULT, SHOWN, TITLE
@@ -70,17 +71,15 @@ class Search:
         scan = (
             Scanner(needles, needles.may_match, needles.reach).scan(files)
             if needles
-            else (Found([(0, f.size)]) for f in files)
+            else (iter([(0, file.size)]) for file in files)
         )
         with closing(scan):
-            for source, found in zip(self._sources, scan, strict=True):
+            for source, spans in zip(self._sources, scan, strict=True):
                 self.progress(self.bytes_done, self.bytes)
                 try:
-                    if found.problem:
-                        raise OSError(found.problem)
-                    if found.spans and source.transcript:
-                        yield from self._in_transcript(source.transcript, found)
-                    elif found.spans:
+                    if (first := next(spans, None)) and source.transcript:
+                        yield from self._in_transcript(source.transcript, chain([first], spans))
+                    elif first:
                         yield from self._in_spill(source)
                 except OSError as error:
                     self.problems.append(Problem(source.path, reason(error)))
@@ -88,26 +87,24 @@ class Search:
                 self.bytes_done += source.file.size
         yield from self._in_prompt_log()
 
-    def _candidates(self, rows: Rows, found: Found) -> list[int]:
+    def _candidates(self, rows: Rows, spans: Iterator[Span]) -> Iterator[int]:
         """Leaves out what the index alone shows cannot match."""
-        query, flags, candidates = self._query, rows.flags, rows_in(rows, found.spans)
+        query, flags, found = self._query, rows.flags, rows_in(rows, spans)
         if query.kinds:
             known = self._index.ask(queries.kinds)
             kinds = {id for id, kind in known if any(map(kind.is_named, query.kinds))}
-            candidates = [row for row in candidates if rows.kinds[row] in kinds]
+            found = (row for row in found if rows.kinds[row] in kinds)
         else:
             visible = CALL | RESULT if query.tools else SHOWN | CALL | RESULT | TITLE
-            candidates = [row for row in candidates if flags[row] & visible and flags[row] < BROKEN]
+            found = (row for row in found if flags[row] & visible and not flags[row] & BROKEN)
         if query.only_errors:
-            candidates = [row for row in candidates if flags[row] & FAILED]
-        if query.since:
-            candidates = [row for row in candidates if rows.time_near(row) >= int(query.since)]
-        return candidates
+            found = (row for row in found if flags[row] & FAILED)
+        return filter(rows.is_since(query.since), found) if query.since else found
 
-    def _in_transcript(self, transcript: Transcript, found: Found) -> Iterator[Hit]:
+    def _in_transcript(self, transcript: Transcript, spans: Iterator[Span]) -> Iterator[Hit]:
         rows, titles = self._index.rows_on_disk(transcript), set[str]()
         tools = ToolNames(self._index, transcript)
-        for row, record in self._index.records(transcript, rows, self._candidates(rows, found)):
+        for row, record in self._index.records(transcript, rows, self._candidates(rows, spans)):
             offset = rows.offsets[row]
             self.progress(self.bytes_done + offset, self.bytes)
 

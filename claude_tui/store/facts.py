@@ -38,6 +38,10 @@ class Facts(NamedTuple):
     # All: (hash of the leaf's uuid, offset, length)
     summaries: Sequence[Place] = ()
 
+    @property
+    def rows(self) -> int:
+        return self.records + self.damaged
+
     def followed_by(self, later: "Facts") -> "Facts":
         """The facts of two adjacent stretches of one file, taken together."""
         pairs: list[tuple[Any, Any]] = list(zip(self, later, strict=True))

@@ -1,6 +1,7 @@
 """Search as you type."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from itertools import islice
 
@@ -23,6 +24,7 @@ from claude_tui.ui.sheet_view import Bookmark, SheetView
 from claude_tui.words import counted
 
 _BATCH = 300  # hits. More are fetched as the end of the list comes near
+_BURST, _PAUSE = 0.15, 0.05  # seconds between keys
 _NEAR = 100  # lines
 
 
@@ -57,14 +59,14 @@ class SearchPane(Widget):
     def __init__(self, host: Host, on_escape: Callable[[], None]) -> None:
         super().__init__(id="search")
         self._host, self._on_escape, self.asker = host, on_escape, Asker(self, host.changed)
-        self.input = LineInput("Search", "", lambda text: self.restart(), self._left)
+        self.input = LineInput("Search", "", self._typed, self._left)
         self.results = SheetView("results")
         self.results.keeps_cursor = True
         self.results.when_chosen, self.results.when_moved = self._chosen, self._fetch_if_near
         self._own_scope, self.is_wide = Scope(), False
         self._run: _Run | None = None
-        self._shown_rows = 0
-        self._opens_first = self.was_stopped = False
+        self._shown_rows, self._typed_at = 0, 0.0
+        self._opens_first = self.was_stopped = self._is_due = False
 
     def compose(self) -> ComposeResult:
         yield from (self.input, self.results)
@@ -105,7 +107,24 @@ class SearchPane(Widget):
         self.was_stopped = True
         self.asker.cancel()
 
+    def _typed(self, text: str) -> None:
+        """In a burst of keys the scan stops at once, and starts again when there is a pause."""
+        is_in_burst, self._typed_at = time.monotonic() - self._typed_at < _BURST, time.monotonic()
+        self.asker.cancel()
+        self._is_due = True
+        if is_in_burst:
+            self.asker.refresh_soon(self._restart_if_rested, _PAUSE)
+        else:
+            self.restart()
+
+    def _restart_if_rested(self) -> None:
+        if (rest := self._typed_at + _PAUSE - time.monotonic()) > 0:
+            self.asker.refresh_soon(self._restart_if_rested, rest)
+        else:
+            self.restart()
+
     def restart(self) -> None:
+        self._is_due = False
         view, scope, text = self._host.view.pinned(), self.scope, self.input.value
         query = parse_query(text, view.clock)
         self.asker.cancel()
@@ -132,7 +151,7 @@ class SearchPane(Widget):
 
     def _fetch_if_near(self) -> None:
         run = self._run
-        is_paused = run and not (run.is_done or self.asker.busy or self.was_stopped)
+        is_paused = run and not (run.is_done or self.asker.has_work or self.was_stopped)
         if run and is_paused and self.results.lines_below < _NEAR:
             self._fetch(run)
         self._host.changed()
@@ -160,6 +179,8 @@ class SearchPane(Widget):
         if how == "escape":
             self._on_escape()
         elif how != "blur":
+            if self._is_due:
+                self.restart()
             self.screen.set_focus(self.results)
             self._opens_first = how == "enter" and bool(self._run) and not self._shown_rows
             if how == "enter" and not self._opens_first:

@@ -107,10 +107,10 @@ class TranscriptView(Flow):
         self.top, self.cursor = (0, 0, 0), 0
         self.forget()
         if conversation and isinstance(at, Spot):
-            self.top = conversation.position_at(at.top[0]), *at.top[1:]
-            self.cursor, self.is_following = conversation.position_at(at.cursor), at.is_following
+            top, self.cursor = conversation.positions_at([at.top[0], at.cursor])
+            self.top, self.is_following = (top, *at.top[1:]), at.is_following
         if conversation and isinstance(at, Jump) and at.offset is not None:
-            position = conversation.position_at(at.offset)
+            (position,) = conversation.positions_at([at.offset])
             self.once_sized(lambda: self._arrive(position, 1))
         self.catch_up()
         self.redraw()
@@ -309,7 +309,7 @@ class TranscriptView(Flow):
 
         def found(offsets: list[int]) -> None:
             if (self.conversation, self.terms) == (conversation, terms):
-                self._matches = state, sorted({conversation.position_at(at) for at in offsets})
+                self._matches = state, sorted(set(conversation.positions_at(offsets)))
                 then(self._matches[1])
 
         self._finder.ask(scan, found)

@@ -33,7 +33,9 @@ def first_screen(bench, command):
 def started(bench, *args):
     terminal = Terminal([COMMAND, *args], env=bench.env, cwd=bench.home)
     terminal.writes("All projects")
-    terminal.quiet(2)
+    terminal.quiet(1)
+    while psutil.Process(terminal.process.pid).cpu_percent(0.5) > 10:
+        terminal.quiet(0.5)
     return terminal
 
 
@@ -42,7 +44,7 @@ def frame_after(terminal, keys, pause=0.03):
     while terminal.read(0):
         pass
     sent = terminal.send(keys)
-    if not terminal.read(1):
+    if not terminal.read(0.5):
         return None
     drawn = terminal.quiet(0.002)
     time.sleep(pause)

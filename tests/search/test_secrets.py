@@ -5,7 +5,7 @@ import random
 import pytest
 
 from claude_tui.demo.script import encode
-from claude_tui.secret_rules import RULES, Masker, find_secrets
+from claude_tui.secret_rules import ANCHORS, RULES, Masker, find_secrets
 from tests.support import AWS_KEY, letters
 
 HEX = "0123456789abcdef"
@@ -41,6 +41,10 @@ PLANTED = {
     "bearer token": f"Authorization: Bearer |{letters(40)}|",
     "assigned secret": f'export APP_SECRET_KEY="|{letters(32, HEX)}|"',
 }
+
+
+def test_the_anchors_fit_the_fast_scan():
+    assert len(ANCHORS) <= 60
 
 
 def test_every_rule_is_planted():

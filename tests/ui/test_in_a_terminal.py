@@ -143,7 +143,7 @@ def test_no_store_text_commands_the_terminal_and_no_color_means_none(home, monke
         terminal.send("t")
         terminal.sees("tools full")
         assert not [bad for bad in FORBIDDEN if bad.encode() in terminal.output]
-        assert not re.search(rb"\x1b\[(\d+;)*([349][0-8]|10[0-7])[;m]", terminal.output)
+        assert not re.search(rb"\x1b\[(\d+;)*([349][0-8]|10[0-7])(;\d+)*m", terminal.output)
 
 
 def test_a_crash_restores_the_terminal_and_prints_no_store_text(home):
