@@ -95,9 +95,15 @@ RULES = (
         rf"((?s:(?!-----).){{40,13000}}+(?={_PEM_END})|(?s:.{{0,120}}?[A-Za-z0-9+/=]{{40,4096}}+){{1,200}})",
         _is_key_body,
     ),
-    Rule("password in a URL", "://", r"://[^\s:/@\"'\\]{0,64}+:([^\s/\"'\\]{3,256})@[\w\[]", _is_password),
+    Rule(
+        "password in a URL", "://",
+        r"://[^\s:/@\"'\\]{0,64}+:([^\s/\"'\\]{3,256})@[\w\[]", _is_password,
+    ),
     Rule("bearer token", "Bearer ", rf"Bearer {_VALUE}", _is_random),
-    Rule("assigned secret", f"{_KEY_NAMES}|{_TOKEN_NAMES}", rf"[\w-]{{1,40}}+{_ASSIGNED}{_VALUE}", _is_random),
+    Rule(
+        "assigned secret", f"{_KEY_NAMES}|{_TOKEN_NAMES}",
+        rf"[\w-]{{1,40}}+{_ASSIGNED}{_VALUE}", _is_random,
+    ),
 )  # fmt: skip
 
 ANCHORS = tuple(dict.fromkeys(anchor for rule in RULES for anchor in rule.anchors.split("|")))

@@ -19,7 +19,7 @@ SVGImageExtension.dirname = classmethod(
 def home(tmp_path, monkeypatch):
     scratch = Home(tmp_path.resolve() / "home")
     for name in list(os.environ):
-        if name.startswith(("XDG_", "CLAUDE", "TEXTUAL")) or name in (
+        if name.startswith(("XDG_", "CLAUDE")) or name in (
             "NO_COLOR",
             "COLUMNS",
             "LINES",

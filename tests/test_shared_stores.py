@@ -148,10 +148,7 @@ def _words(text):
 
 def _has_in_order(letters, words):
     position = 0
-    for word in words:
-        if (position := letters.find(word, position)) < 0:
-            return False
-    return True
+    return all((position := letters.find(word, position)) >= 0 for word in words)
 
 
 @every_shared_store

@@ -17,9 +17,9 @@ def config_dir(store: Store) -> str:
     """What the client's variable must be for this store; empty if it must be unset."""
     if store.machine:
         raise Refusal("The demo never starts claude.")
-    if not store.lone_file and store.config_path == store.root / CONFIG_NAME:
-        if store.config_path.exists() or store.chosen_by == CONFIG_VARIABLE:
-            return str(store.root)
+    holds_config = not store.lone_file and store.config_path == store.root / CONFIG_NAME
+    if holds_config and (store.config_path.exists() or store.chosen_by == CONFIG_VARIABLE):
+        return str(store.root)
     if not store.lone_file and store.is_default:
         return ""
     raise Refusal(

@@ -120,4 +120,4 @@ def plan_delete(
         refuse_if_changed(index, sessions)
         return plan.execute(progress)
 
-    return plan._replace(execute=execute)
+    return plan._replace(execute=execute, sessions=sessions)

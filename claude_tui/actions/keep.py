@@ -75,7 +75,14 @@ def plan_keep(index: Index, sessions: Sequence[Session]) -> Plan:
     notes = [f"The archive is {index.store.abbreviated(index.archive)}. The store is not changed."]
     if sessions and not steps:
         notes.insert(0, "Every file is already kept as it is now.")
-    return Plan("keep", title, steps, lambda progress: _execute(index, steps, progress), notes)
+    return Plan(
+        "keep",
+        title,
+        steps,
+        lambda progress: _execute(index, steps, progress),
+        notes,
+        sessions=sessions,
+    )
 
 
 def _execute(index: Index, steps: list[Step], progress: Progress) -> Outcome:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from claude_tui.errors import Refusal, reason
+from claude_tui.index.catalog import Session
 from claude_tui.index.index import Index
 from claude_tui.progress import Progress
 
@@ -32,6 +33,7 @@ class Plan(NamedTuple):
     warnings: Sequence[str] = ()  # of what is lost
     obstacle: str = ""  # why it can only be shown
     precaution: "Plan | None" = None  # what the user may want first
+    sessions: Sequence[Session] = ()  # that it is about
 
     @property
     def bytes(self) -> int:

@@ -233,4 +233,4 @@ def plan_purge(index: Index, given: str | None) -> Plan:
         return _execute(index, target, steps, leftovers)
 
     title = f"Purge {target.path or 'all projects'}"
-    return Plan("purge", title, steps, execute, notes, warnings, obstacle)
+    return Plan("purge", title, steps, execute, notes, warnings, obstacle, None, target.sessions)

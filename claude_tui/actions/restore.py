@@ -65,5 +65,10 @@ def plan_restore(index: Index, sessions: Sequence[Session]) -> Plan:
             return run_steps(list(sources), act, progress)
 
     return Plan(
-        "restore", f"Restore {counted(len(sessions), 'session')}", list(sources), execute, notes
+        "restore",
+        f"Restore {counted(len(sessions), 'session')}",
+        list(sources),
+        execute,
+        notes,
+        sessions=sessions,
     )

@@ -63,7 +63,8 @@ def plan_retention(index: Index, days: int) -> Plan:
     if paused := outlook.policy.paused:
         warnings.append(f"The sweep will not run, because {paused}.")
     if due:
-        lost = f"{counted(len(due), 'file')}, with the transcripts of {counted(len(loss.sessions), 'session')}"
+        sessions = counted(len(loss.sessions), "session")
+        lost = f"{counted(len(due), 'file')}, with the transcripts of {sessions}"
         warnings.append(f"The client's next sweep then deletes {lost}.")
     notes = [] if due else ["Nothing is due for deletion afterwards."]
     keeping = plan_keep(index, outlook.sessions_touched(loss))

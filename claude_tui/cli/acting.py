@@ -43,11 +43,11 @@ def show_plan(call: Call, plan: Plan) -> None:
     from claude_tui.render.plans import plan_sections
 
     if not call.json:
-        print_sections(plan_sections(plan))
+        print_sections(plan_sections(call.view, plan))
         write("", flush=True)
     elif can_ask(call):
         with redirect_stdout(sys.stderr):
-            print_sections(plan_sections(plan))
+            print_sections(plan_sections(call.view, plan))
 
 
 def can_ask(call: Call) -> bool:

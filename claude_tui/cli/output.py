@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from claude_tui.render.lines import Line
     from claude_tui.render.sheet import Section, Sheet
 
-_WIDEST_PROSE, _WIDEST_CELL = 100, 300
+_WIDEST_PROSE = 100
 _QUIET = 0.2  # seconds before progress shows
 
 
@@ -81,7 +81,7 @@ def print_sections(sections: Sequence["Section"]) -> None:
     for section in sections:
         width = min(screen, _WIDEST_PROSE) or UNBOUNDED
         if isinstance(section, Table) and section.rows:
-            natural = section.natural(_WIDEST_CELL)
+            natural = section.natural()
             width = screen or UNBOUNDED
             section = natural if sum(c.width + 2 for c in natural.columns) <= width else section
         layout = Layout([section], width)

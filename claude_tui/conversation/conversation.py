@@ -93,7 +93,7 @@ class Conversation:
         return max(0, bisect_right(self._items, self.rows.at(offset)) - 1)
 
     def positions_at(self, offsets: Sequence[int]) -> list[int]:
-        """The item that shows each record: for a result its call's, for bookkeeping the one before."""
+        """The item that shows each record: a result's call, or the item before bookkeeping."""
         results = [
             at for at in offsets if self.rows.size and self.rows.flags[self.rows.at(at)] & RESULT
         ]

@@ -1,4 +1,4 @@
-"""Where a conversation leads: to its subagents, its spilled output and the session it forked from."""
+"""Where a conversation leads: its subagents, its spilled output, the session it forked from."""
 
 from typing import NamedTuple
 

@@ -65,7 +65,7 @@ def _featured(root: Path, now: float, seed: int) -> list[Script]:
     _put(root / "tasks" / discount.session / "1.json", json.dumps(task, indent=2), discount.time)
     settings = stories.leak_session(leak)
     _put(root / "file-history" / leak.session / "5f0c2a9e41d7b386@v1", settings, leak.time)
-    live = Script(SHOP, now - 130, (seed, "live"))
+    live = Script(SHOP, now - 75, (seed, "live"))
     agent = stories.cart_session(live)
     meta = {"agentType": "Explore", "description": "survey the money code"}
     _put(root / agent.path.replace(".jsonl", ".meta.json"), json.dumps(meta), agent.time)

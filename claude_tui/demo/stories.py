@@ -46,26 +46,88 @@ class Chore(NamedTuple):
 
 
 CHORES = [
-    Chore("Migrate to Postgres", "Move the orders table to Postgres", "db/orders.py", "The dates were stored as text"),
-    Chore("Speed up the search page", "Why does search take two seconds?", "search.py", "Each row ran a query of its own"),
-    Chore("Retry failed webhooks", "Webhooks get lost when the receiver is down", "hooks.py", "A timeout counted as delivered"),
-    Chore("Tidy the settings module", "Split the settings by environment", "settings.py", "Three values were set twice"),
-    Chore("Fix the flaky upload test", "test_upload fails about once in ten runs", "upload.py", "Two tests shared one folder"),
-    Chore("Add CSV export", "Let people download the list as CSV", "export.py", "Commas in names need quoting"),
-    Chore("Upgrade the web framework", "Upgrade to the next major version", "app.py", "Two middleware hooks were renamed"),
-    Chore("Explain the cache", "How does the cache decide what to evict?", "cache.py", "It evicts by age, not by use"),
-    Chore("Handle time zones in reports", "The daily report is off by a day in Sydney", "report.py", "Days were cut at UTC midnight"),
-    Chore("Paginate the audit log", "The audit page loads every row at once", "audit.py", "Nothing limited the query"),
-    Chore("Shrink the container image", "Why is the image over a gigabyte?", "build.py", "The build tools were left in"),
-]  # fmt: skip
-_FOLLOW_UPS = ("Add a test for that", "Does anything else depend on it?", "Run everything once more", "Update the changelog", "Make the error message clearer")  # fmt: skip
+    Chore(
+        "Migrate to Postgres",
+        "Move the orders table to Postgres",
+        "db/orders.py",
+        "The dates were stored as text",
+    ),
+    Chore(
+        "Speed up the search page",
+        "Why does search take two seconds?",
+        "search.py",
+        "Each row ran a query of its own",
+    ),
+    Chore(
+        "Retry failed webhooks",
+        "Webhooks get lost when the receiver is down",
+        "hooks.py",
+        "A timeout counted as delivered",
+    ),
+    Chore(
+        "Tidy the settings module",
+        "Split the settings by environment",
+        "settings.py",
+        "Three values were set twice",
+    ),
+    Chore(
+        "Fix the flaky upload test",
+        "test_upload fails about once in ten runs",
+        "upload.py",
+        "Two tests shared one folder",
+    ),
+    Chore(
+        "Add CSV export",
+        "Let people download the list as CSV",
+        "export.py",
+        "Commas in names need quoting",
+    ),
+    Chore(
+        "Upgrade the web framework",
+        "Upgrade to the next major version",
+        "app.py",
+        "Two middleware hooks were renamed",
+    ),
+    Chore(
+        "Explain the cache",
+        "How does the cache decide what to evict?",
+        "cache.py",
+        "It evicts by age, not by use",
+    ),
+    Chore(
+        "Handle time zones in reports",
+        "The daily report is off by a day in Sydney",
+        "report.py",
+        "Days were cut at UTC midnight",
+    ),
+    Chore(
+        "Paginate the audit log",
+        "The audit page loads every row at once",
+        "audit.py",
+        "Nothing limited the query",
+    ),
+    Chore(
+        "Shrink the container image",
+        "Why is the image over a gigabyte?",
+        "build.py",
+        "The build tools were left in",
+    ),
+]
+_FOLLOW_UPS = (
+    "Add a test for that",
+    "Does anything else depend on it?",
+    "Run everything once more",
+    "Update the changelog",
+    "Make the error message clearer",
+)
+_VERBS = ("load", "check", "merge", "count")
 _WORDS = ("order", "batch", "entry", "record", "limit", "cursor", "window", "source", "total")
 
 
 def _module(script: Script, functions: int) -> str:
     pick = script.random.choice
     return "\n\n".join(
-        f"def {pick(('load', 'check', 'merge', 'count'))}_{pick(_WORDS)}({(name := pick(_WORDS))}):\n"
+        f"def {pick(_VERBS)}_{pick(_WORDS)}({(name := pick(_WORDS))}):\n"
         f"    if not {name}:\n        return None\n"
         f"    return [item.{pick(_WORDS)} for item in {name}[:{script.random.randint(2, 90)}]]\n"
         for _ in range(functions)

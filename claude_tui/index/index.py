@@ -49,7 +49,7 @@ class Index:
         return self.upkeep.known_paths
 
     def pinned(self) -> "Index":
-        """The same index with the present catalog for good, so that one answer agrees with itself."""
+        """This index, fixed at its present catalog, so that one answer agrees with itself."""
         twin = copy(self)
         twin._pinned = self.upkeep.catalog
         return twin
@@ -60,7 +60,7 @@ class Index:
         self._pinned = self._pinned and self.upkeep.catalog
 
     def glance(self) -> None:
-        """Enough for a first screen: the transcripts' names, and what is already indexed of them."""
+        """Enough for a first screen: the transcripts' names, and what is indexed of them."""
         self.upkeep.look(transcripts_only=True)
         self.upkeep.publish()
 

@@ -5,13 +5,13 @@ from math import ceil
 
 from claude_tui.render.lines import Line, drawing_width, fit, spread
 
-_EIGHTHS_ACROSS, _EIGHTHS_UP = " ▏▎▍▌▋▊▉█", " ▁▂▃▄▅▆▇█"
+_EIGHTHS_UP = " ▁▂▃▄▅▆▇█"
 _WIDEST_COLUMN = 5
 
 
-def bar(value: float, largest: float, width: int, style: str = "accent") -> Line:
-    eighths = min(ceil(8 * width * value / largest), 8 * width) if largest > 0 else 0
-    return [(("█" * (eighths // 8) + _EIGHTHS_ACROSS[eighths % 8]).rstrip(), style)]
+def bar(value: float, largest: float, width: int) -> Line:
+    halves = min(ceil(2 * width * value / largest), 2 * width) if largest > 0 else 0
+    return [("━" * (halves // 2) + "╸" * (halves % 2), "accent")]
 
 
 def columns(

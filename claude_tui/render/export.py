@@ -34,7 +34,8 @@ pre { white-space: pre-wrap; overflow-wrap: anywhere; background: var(--tint); p
 .reply { margin: 1rem 0 } .reply h1 { font-size: 1.25rem }
 .who, .about, summary { opacity: .7; font-size: 13px }
 summary { cursor: pointer; padding: .1rem 0 } .failed > summary { color: #d33; opacity: 1 }
-ins, del { display: block; text-decoration: none } ins { background: #2a43 } del { background: #d333 }
+ins, del { display: block; text-decoration: none }
+ins { background: #2a43 } del { background: #d333 }
 table { border-collapse: collapse } th, td { border: 1px solid var(--line); padding: .2rem .6rem }
 blockquote { border-left: 3px solid var(--line); margin-left: 0; padding-left: 1rem }
 """

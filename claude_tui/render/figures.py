@@ -51,13 +51,14 @@ def weekday(day: date, clock: Clock) -> str:
     return f"{day:%a} {day_name(day, clock)}"
 
 
+def exact_time(moment: float, clock: Clock) -> str:
+    local = clock.local(moment)
+    return f"{day_name(local.date(), clock)} {local:%H:%M}" if moment else ""
+
+
 def when(moment: float, clock: Clock) -> str:
     """At most 12 characters: the time of day gives way to the year when that is in doubt."""
-    if not moment:
-        return ""
-    local = clock.local(moment)
-    name = day_name(local.date(), clock)
-    return name if name.count(" ") > 1 else f"{name} {local:%H:%M}"
+    return " ".join(exact_time(moment, clock).split()[:3])
 
 
 def until(moment: float | None, clock: Clock) -> str:

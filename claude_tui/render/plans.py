@@ -1,16 +1,29 @@
 """An action's plan and its outcome, in words."""
 
 from claude_tui.actions.plan import Outcome, Plan, Step
+from claude_tui.index.titles import SHORT_ID
 from claude_tui.render.figures import size
-from claude_tui.render.sheet import Column, Section, Table, blank, note, warning
+from claude_tui.render.lines import clipped
+from claude_tui.render.sheet import Column, Prose, Section, Table, blank, note, warning
+from claude_tui.render.view import View
 from claude_tui.words import counted
+
+_MOST_NAMED = 4
 
 
 def _place(step: Step) -> str:
     return f"archive: {step.path}" if step.kept else step.path
 
 
-def plan_sections(plan: Plan) -> list[Section]:
+def _named(view: View, plan: Plan) -> Prose:
+    shown = plan.sessions[: _MOST_NAMED - (len(plan.sessions) > _MOST_NAMED)]
+    lines = [[(f"  {s.id[:SHORT_ID]}  ", "muted"), (view.title(s), "")] for s in shown]
+    if more := len(plan.sessions) - len(shown):
+        lines.append([(f"  and {more:,} more", "muted")])
+    return lambda width: [clipped(line, width) for line in lines]
+
+
+def plan_sections(view: View, plan: Plan) -> list[Section]:
     """What is lost comes first, because the list of steps can be long."""
     columns: list[Column[Step]] = [
         Column(
@@ -28,6 +41,7 @@ def plan_sections(plan: Plan) -> list[Section]:
     total = f"{counted(len(listed), 'item')}, {size(plan.bytes)}" if listed else ""
     return [
         note([(plan.title, "bold"), (f"  {total}", "muted")]),
+        _named(view, plan),
         *map(warning, filter(None, (plan.obstacle, *plan.warnings))),
         *(note(text, "muted") for text in plan.notes),
         *[blank] * bool(plan.steps),

@@ -32,6 +32,7 @@ class Column(NamedTuple, Generic[T]):
     spare: int = 0  # when there is no room, the highest goes first
     middle: bool = False  # cut in the middle, as paths are
     weight: int = 1
+    widest: int = 300  # in output that no screen bounds
 
 
 class Sort(NamedTuple):
@@ -78,14 +79,14 @@ class Table(NamedTuple, Generic[T]):
                 return [(c, c.width or max(2, room * c.weight // weights)) for c in shown]
             shown.remove(sparest)
 
-    def natural(self, widest: int) -> "Table[T]":
+    def natural(self) -> "Table[T]":
         """With each column as wide as its content, for output that no screen bounds."""
         columns = [
             column._replace(
                 width=column.width
                 or max(
                     len(column.title) + 2,
-                    *(width_of(clipped(column.cell(row), widest)) for row in self.rows),
+                    *(width_of(clipped(column.cell(row), column.widest)) for row in self.rows),
                 ),
                 spare=0,
             )
@@ -161,7 +162,7 @@ def _block(section: Section, width: int) -> _Block:
 
 
 class Layout:
-    """Sections at one width, as numbered lines. A table's row is drawn only when it is asked for."""
+    """Sections at one width, as numbered lines. A table's row is drawn only when asked for."""
 
     def __init__(self, sections: Sequence[Section], width: int) -> None:
         self.width = width

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from claude_tui.clock import Clock
 from claude_tui.conversation.items import Block, Item
-from claude_tui.render.figures import size, when
+from claude_tui.render.figures import exact_time, size
 from claude_tui.render.lines import Line, clipped, width_of
 from claude_tui.render.pieces import Piece, markdown_pieces, panel_pieces, prefixed, text_pieces
 from claude_tui.secret_rules import Masker
 from claude_tui.store.parts import Part, Role
-from claude_tui.store.tools import Form, Panel, ToolUse, tool_name
+from claude_tui.store.tools import FAILED, Form, Panel, ToolUse, tool_name
 
 # Characters that are drawn in place. The rest is for the pager.
 INLINE_SPEECH, INLINE_OUTPUT = 400_000, 24_000
@@ -91,7 +91,7 @@ def _folded(text: str, style: str, lines: int, look: Look) -> list[Piece]:
 def _typed(part: Part, time: float, look: Look) -> list[Piece]:
     mark = "!" if part.role is Role.SHELL else "❯"
     who = {Role.PROMPT: "You", Role.BRIEF: "Brief"}.get(part.role)
-    moment = " · ".join(filter(None, (part.label, when(time, look.clock))))
+    moment = " · ".join(filter(None, (part.label, exact_time(time, look.clock))))
     if who is None:
         body = _folded(part.text, "bold", _PROMPT_LINES, look)
         return prefixed(body, [(f"{mark} ", "bold accent")], style="prompt")
@@ -136,12 +136,18 @@ def _tool(block: Block, tool: ToolUse, look: Look) -> Iterator[Piece]:
     ):
         subject = subject[len(look.directory) + 1 :]
     outcome = label_of(block.images[0]) if block.images else look.mask(tool.outcome)
+    outcome += " · O opens it" * look.has_spill
     end = [(f"  {'✗ ' * failed}{outcome}", "bad" if failed else "muted")]
     end += [("  ↳ Enter", "accent")] * look.has_subagent
     mark = ("▾ " if is_open else "▸ ", "bad" if failed else "accent")
     name = (tool_name(block.part.label) or "Tool", "bold")
     yield _one_line([mark, name, (" " * bool(subject), ""), (subject, "soft")], end)
-    if failed and not is_open and tool.panels and tool.panels[-1].form is Form.FAILURE:
+    if (
+        tool.outcome == FAILED
+        and not is_open
+        and tool.panels
+        and tool.panels[-1].form is Form.FAILURE
+    ):
         yield _one_line([("  └ ", "faint"), (look.mask(tool.panels[-1].text, 0, _PREVIEW), "bad")])
     if not is_open:
         return

@@ -148,9 +148,9 @@ def orphans(catalog: Catalog) -> list[Entry]:
         folder = tree.folder(parent)
         for name in (*folder.folders, *(folder.files if parent in SESSION_FILES else ())):
             owner = owner_of(path := f"{parent}/{name}")
-            if owner not in present and owner not in slugs:
-                if is_session_id(owner) or name.endswith(".md"):
-                    found.append(entry_at(tree, path))
+            has_owner = is_session_id(owner) or name.endswith(".md")
+            if has_owner and owner not in present and owner not in slugs:
+                found.append(entry_at(tree, path))
     return largest_first(found)
 
 

@@ -14,9 +14,9 @@ def fold(text: str) -> str:
 def position_of(term: str, text: str) -> int:
     """Roughly where in the text a folded term occurs, or -1."""
     # Folding a long text is slow, and most matches are spelled as they were asked for.
-    if (start := text.find(term)) >= 0:
-        if term in fold(text[max(0, start - _MARGIN) : start + len(term) + _MARGIN]):
-            return start
+    start = text.find(term)
+    if start >= 0 and term in fold(text[max(0, start - _MARGIN) : start + len(term) + _MARGIN]):
+        return start
     folded = fold(text)
     if (start := folded.find(term)) < 0 or len(folded) == len(text):
         return start

@@ -45,7 +45,7 @@ class Policy(NamedTuple):
         return any(settings.path == self.source for settings in self.projects)
 
     def eligible(self, since: float, is_desktop: bool) -> float | None:
-        """From when a sweep may take a file of that age. The desktop app's have no limit unless set."""
+        """From when a sweep may take such a file. The desktop app's have no limit unless set."""
         days = self.desktop_days if is_desktop else self.days
         return None if days is None else since + days * DAY
 

@@ -20,6 +20,8 @@ from claude_tui.store.values import (
 from claude_tui.words import counted
 
 _LONGEST_COMPARED = 2000  # lines. Comparing takes quadratic time
+FAILED = "failed"
+_DECLINED = "The user doesn't want to "
 _SHORT = 40
 _CHECKS = {"completed": "☑", "in_progress": "◐", "deleted": "☒"}
 
@@ -223,12 +225,15 @@ def describe(call: Part, result: Part | None) -> ToolUse:
         Panel(Form.TEXT, plain(fields_text(exchange.inputs)), "fields"),
         Panel(Form.FAILURE if exchange.failed else Form.OUTPUT, output),
     )
+    spill = spill_name(result) if result else ""
     if result is None:
         outcome = "no result"
+    elif exchange.failed:
+        outcome = "declined" if output.startswith(_DECLINED) else FAILED
     else:
-        outcome = "failed" if exchange.failed else use.outcome or _gist(output or result.text)
+        outcome = "long output" if spill else use.outcome or _gist(output or result.text)
     return use._replace(
         outcome=outcome,
         panels=tuple(panel for panel in panels if panel.text and not panel.text.isspace()),
-        spill=spill_name(result) if result else "",
+        spill=spill,
     )

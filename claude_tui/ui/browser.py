@@ -13,7 +13,7 @@ from claude_tui.render.view import FILTER, INSPECTOR, PERIOD, WHAT_IF
 from claude_tui.store.digest import BROKEN
 from claude_tui.ui.frame import Frame
 from claude_tui.ui.keys import key
-from claude_tui.ui.navigation import RECORDS, SECRETS, Place
+from claude_tui.ui.navigation import RECORDS, SECRETS, STORAGE, Place
 
 if TYPE_CHECKING:
     from claude_tui.ui.deeds import Deeds
@@ -46,7 +46,7 @@ class Browser(Frame):
         ),
         key("u", "restore", "Restore a kept session to the store", "restore"),
         key("d", "delete", "Delete the session, the marked ones, or a project's", "delete"),
-        key("D", "purge", "Purge the project, or all, with the client's own purge"),
+        key("D", "purge", "Purge the project, or all, with the client's own purge", "purge"),
         key("x", "export", "Export the session", "export"),
         key("m", "mark", "Mark or unmark a session, to act on several"),
         key("y", "copy", "Copy the item, value or row"),
@@ -119,6 +119,7 @@ class Browser(Frame):
             self._session,
             self.focused is self.projects,
         )
+        is_project = is_in_tree and bool(self.navigator.place.scope.project)
         return {
             "back": not is_in_tree or bool(self.projects.filter or self.navigator.trail),
             "widen": bool(workspace.search and not self.navigator.place.scope.is_store),
@@ -127,10 +128,11 @@ class Browser(Frame):
             "filter": is_in_tree or FILTER in workspace.controls,
             "inspect": bool(workspace.transcript) and not is_in_tree,
             "resume": session is not None,
-            "keep": bool(self._ids or self.view.marked),
-            "keep_expiring": WHAT_IF in workspace.controls,
+            "keep": bool(self._ids or self.view.marked or is_project),
+            "keep_expiring": self.navigator.place.tab == STORAGE and self.header.expiring > 0,
+            "purge": is_project or (self.navigator.place.tab == SECRETS and bool(self._ids)),
             "restore": bool(session and session.is_swept),
-            "delete": bool(self._ids or self.view.marked),
+            "delete": bool(self._ids or self.view.marked or is_project),
             "export": session is not None,
         }.get(action, True)
 
@@ -168,7 +170,7 @@ class Browser(Frame):
 
     async def action_ask_days(self) -> None:
         def typed(text: str) -> None:
-            if text.isascii() and text.isdigit() and 0 < int(text[:9]):
+            if text.isascii() and text.isdigit() and int(text[:9]) > 0:
                 self._suppose(int(text[:9]))
 
         def done(text: str) -> None:

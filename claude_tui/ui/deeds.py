@@ -109,7 +109,7 @@ class Deeds:
                         partial(self._execute, [first, plan], then),
                     )
                 )
-        self._dialog([*before, *plan_sections(plan)], [*answers, *choices])
+        self._dialog([*before, *plan_sections(self._browser.view, plan)], [*answers, *choices])
 
     def _execute(self, plans: list[Plan], then: Callable[[], None] | None) -> None:
         def execute(index: Index, progress: Progress) -> Callable[[], None]:

@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 
 _MESSAGE_SECONDS = 4
 _LARGEST_COPY = 1_000_000  # characters. Terminals refuse far less than a store can hold
+# On a narrow screen these hints go first, in this order. Those particular to a view stay.
+_GIVING_WAY = (
+    *("sort", "export", "record", "open", "outline", "prompt", "delete", "unfold", "tools"),
+    *("keep", "filter", "next view", "find", "search", "resume"),
+)
 _PINNED = ("help", "quit")
 
 
@@ -39,7 +44,10 @@ class Footer(Widget):
     def _button(self, active: ActiveBinding) -> Button:
         binding = active.binding
         label = [(f" {first_name(binding)}", "bold accent"), (f" {binding.tooltip} ", "muted")]
-        return Button(label, partial(self.app.run_action, binding.action, active.node), spare=1)
+        spare = (
+            2 + _GIVING_WAY[::-1].index(binding.tooltip) if binding.tooltip in _GIVING_WAY else 1
+        )
+        return Button(label, partial(self.app.run_action, binding.action, active.node), spare)
 
     def update_hints(self) -> None:
         offered: dict[str, ActiveBinding] = {}

@@ -39,6 +39,10 @@ class Header(Bar):
         self._totals = _Totals()
         self._progress: float | None = None
 
+    @property
+    def expiring(self) -> int:
+        return self._totals.expiring
+
     def take(self, news: News) -> None:
         self._progress = news.progress
         if news.has_catalog:
@@ -53,7 +57,7 @@ class Header(Bar):
 
         def show(totals: _Totals) -> None:
             self._totals = totals
-            self.update()
+            self._host.changed()
 
         self.asker.ask(count, show, quiet=True)
 

@@ -34,5 +34,9 @@ def described(bindings: Iterable[BindingType]) -> Iterator[tuple[str, str]]:
         if binding.description:
             keys, description = binding.key_display or binding.key, binding.description
         else:
-            keys += f" · {binding.key_display}"
+            keys = (
+                f"{keys[0]} to {binding.key}"
+                if binding.key.isdigit()
+                else f"{keys} · {binding.key_display}"
+            )
     yield keys, description

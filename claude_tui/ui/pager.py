@@ -75,12 +75,12 @@ class Pages(Flow):
     def action_match(self, step: int) -> bool:
         start = self._match or self.top
         for item in range(start[0], self.count if step > 0 else -1, step) if self.all else ():
-            if any(position_of(term, self.all[item].text) >= 0 for term in self.terms):
-                if found := next_in(self, item, self._match, step):
-                    self._match = found
-                    self.reveal(found, self.room.height // 3)
-                    self.update()
-                    return True
+            matches = any(position_of(term, self.all[item].text) >= 0 for term in self.terms)
+            if matches and (found := next_in(self, item, self._match, step)):
+                self._match = found
+                self.reveal(found, self.room.height // 3)
+                self.update()
+                return True
         self.redraw()
         return False
 

@@ -81,8 +81,9 @@ class SearchPane(Widget):
             return ""
         sessions, hits = counted(len(run.rows) - run.hits, "session"), counted(run.hits, "hit")
         missed = f" · {counted(len(search.problems), 'file')} unreadable" * bool(search.problems)
+        files = counted(search.files, "file")
         if run.is_done:
-            return f"{hits} in {sessions} · {counted(search.files, 'file')}, {size(search.bytes)}{missed}"
+            return f"{hits} in {sessions} · {files}, {size(search.bytes)}{missed}"
         state = (
             "searching"
             if self.asker.busy
@@ -90,7 +91,7 @@ class SearchPane(Widget):
             if self.was_stopped
             else "more as you scroll"
         )
-        return f"{hits} so far · {search.files_done:,} of {counted(search.files, 'file')} · {state}{missed}"
+        return f"{hits} so far · {search.files_done:,} of {files} · {state}{missed}"
 
     def begin(self, scope: Scope | None) -> None:
         """In a new scope, or with None to change the query."""

@@ -22,7 +22,7 @@ from claude_tui.ui.sheet_view import Bookmark, SheetView
 if TYPE_CHECKING:
     from claude_tui.ui.inspector import Inspector
 
-_SIDE_BY_SIDE_FROM = 104  # columns
+_SIDE_BY_SIDE_FROM = 108  # columns
 _REMEMBERED = 200
 
 

@@ -7,8 +7,7 @@ from claude_tui.index.catalog import Scope
 from claude_tui.index.watcher import News
 from claude_tui.progress import Progress
 from claude_tui.render.figures import until
-from claude_tui.render.heading import session_facts
-from claude_tui.render.lines import clipped, wrap
+from claude_tui.render.heading import packed, session_facts
 from claude_tui.render.links import Jump
 from claude_tui.render.sheets.columns import cost_summary
 from claude_tui.reports.usage import tokens_by, total_of
@@ -98,20 +97,15 @@ class TranscriptPane(Widget):
             reader.asker.status
             or ("following" if reader.is_following else f"{reader.cursor + 1:,}/{reader.count:,}")
         )
-        text = " · ".join(filter(None, (*self._facts, self._cost)))
-        lines = wrap(text, width, "muted")
-        rest = " ".join(span[0] for line in lines[1:] for span in line)
-        below = (
-            [clipped([(text, "muted")], width)]
-            if width >= _ONE_LINE_FROM
-            else [lines[0], [(rest, "muted")]]
-        )
+        below = packed([*self._facts, self._cost], width, 1 if width >= _ONE_LINE_FROM else 2)
         right = Button(
             [(" · ".join(states) + " ", "accent" if reader.is_following else "muted")],
             reader.action_end,
         )
         self._heading.show(
-            [Button(title)], [right] * bool(reader.count), [[(" ", ""), *line] for line in below]
+            [Button(title)],
+            [right] * bool(reader.count),
+            [[(f" {line}", "muted")] for line in below],
         )
 
     def on_resize(self) -> None:

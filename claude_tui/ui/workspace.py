@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Workspace(Widget):
-    """Panes are made when they are first needed, so that the first screen does not wait for them."""
+    """Panes are made when first needed, so that the first screen does not wait for them."""
 
     def __init__(
         self,
@@ -167,15 +167,14 @@ class Workspace(Widget):
         names = ["Transcript" if tab == SESSIONS and place.scope.session else tab for tab in TABS]
         room = self.size.width or self.app.size.width
         is_roomy = sum(len(name) + 4 for name in names) < room
-        letters = max(0, (room - 11 - 3 * len(names)) // (len(names) - 1) - 1)
+        shown = next((name for tab, name in zip(TABS, names, strict=True) if tab == place.tab), "")
+        letters = max(0, (room - len(shown) - 5) // (len(names) - 1) - 3)
         buttons = []
         for number, (tab, name) in enumerate(zip(TABS, names, strict=True), 1):
             if tab == place.tab:
                 label = [(f" {number} {name} ", "tab")]
             else:
-                shown = (
-                    f" {name} " if is_roomy else f" {name[:letters]}".rstrip() + " " * (letters < 3)
-                )
+                shown = f" {name} " if is_roomy else f" {name[:letters]}".rstrip()
                 label = [(f" {number}", "accent"), (shown, "muted")]
             buttons.append(Button(label, partial(self._on_tab, number)))
         self._tabs.show(buttons, [Button([(" Search ", "tab")])] * (place.tab == SEARCH))

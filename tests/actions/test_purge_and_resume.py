@@ -7,7 +7,8 @@ from claude_tui.demo.script import encode
 from tests.actions.test_keep_and_restore import data, full_session
 
 PURGING = """
-folder = os.path.expanduser('~/.claude/projects/') + ''.join(c if c.isalnum() else '-' for c in sys.argv[3])
+name = ''.join(c if c.isalnum() else '-' for c in sys.argv[3])
+folder = os.path.expanduser('~/.claude/projects/') + name
 shutil.rmtree(folder) if '--yes' in sys.argv else print('  dir:    ' + folder)
 """
 

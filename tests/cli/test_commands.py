@@ -134,7 +134,8 @@ def test_commands_load_neither_the_screen_nor_the_network(home):
     home.session()
     guard = """import sys
 sys.modules["textual"] = None
-sys.addaudithook(lambda event, _: event.startswith(("socket.conn", "socket.get")) and sys.exit(9))"""
+network = ("socket.conn", "socket.get")
+sys.addaudithook(lambda event, _: event.startswith(network) and sys.exit(9))"""
     for command in ("report", "usage", "sessions", "search hello", "keep --all"):
         assert finished(*command.split(), before=guard).code == 0
 

@@ -56,7 +56,8 @@ def test_the_scan_finds_exactly_what_decoding_finds(home, monkeypatch, seed):
     texts = ["".join(chance.choices(alphabet, k=chance.randint(1, 12))) for _ in range(60)]
     texts += [unicodedata.normalize("NFD", text).upper() for text in texts[:20]]
     lines = (
-        f'{{"type":"assistant","padding":"{GAP}","message":{{"content":"({spelled(t, chance)}){GAP}"}}}}\n'
+        f'{{"type":"assistant","padding":"{GAP}",'
+        f'"message":{{"content":"({spelled(t, chance)}){GAP}"}}}}\n'
         for t in texts
     )
     home.put("projects/-p/s.jsonl", "".join(lines))
@@ -99,7 +100,8 @@ def test_any_query_parses_and_searches(home):
     chance, index = random.Random(1), home.index()
     bits = [
         *ALPHABET,
-        *"in: is: tool: type: since: not: project: 7d error 0001-01-01 \ud83d \0".split(" "),
+        *("in:", "is:", "tool:", "type:", "since:", "not:", "project:"),
+        *("7d", "error", "0001-01-01", "\ud83d", "\0"),
     ]
     for _ in range(400):
         query = parse_query("".join(chance.choices(bits, k=chance.randint(0, 8))), Clock())

@@ -44,8 +44,12 @@ def test_the_period_follows_the_clients_precedence(tmp_path, files, days, source
 
 @pytest.mark.parametrize(
     "user",
-    [0, -1, 1.5, None, True, '{"cleanupPeriodDays": "365"}', '{"model": ', "[]", "{//\n}"]
-    + ['{"cleanupPeriodDays": 7, "permissions": 5}'],
+    [
+        *(0, -1, 1.5, None, True),
+        *('{"model": ', "[]", "{//\n}"),
+        '{"cleanupPeriodDays": "365"}',
+        '{"cleanupPeriodDays": 7, "permissions": 5}',
+    ],
 )
 def test_broken_settings_pause_the_sweep(tmp_path, user):
     assert str(tmp_path / USER) in policy(tmp_path, {USER: user, SHARED: 3}).paused

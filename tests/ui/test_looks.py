@@ -1,5 +1,6 @@
 """Snapshots, on the demo's store at a fixed time."""
 
+import os
 from datetime import UTC, datetime
 
 import pytest
@@ -37,10 +38,25 @@ SCENES = {
 ITEMS = {"tools": [*CART, "enter", "t", "T"], "turns": [*DISCOUNT, "enter"]}
 
 
+def add_oddities(demo):
+    """The kinds of item that the demo lacks."""
+    script = demo.live.user("<task-notification><status>completed</status><summary>Built</summary>")
+    script.user("Count the carts", isSidechain=True).respond(
+        {"type": "text", "text": "Two."}, isSidechain=True
+    )
+    script.tool("TaskUpdate", {"taskId": "1", "status": "completed"}, "Updated")
+    script.attach("hook_blocking_error", hookName="Stop", stderr="lint failed")
+    with script.note("not-invented-yet", payload="new").save(demo.store.root).open("a") as file:
+        file.write('{"type":"user","torn\n')
+    os.utime(file.name, (NOW, NOW))
+
+
 @pytest.fixture
 def looks(home, tmp_path, snap_compare):
-    def compare(size, keys, theme="night"):
+    def compare(size, keys, theme="night", with_oddities=False):
         demo, own = build_demo(tmp_path / "demo", NOW), OwnFolders.inside(tmp_path)
+        if with_oddities:
+            add_oddities(demo)
         app = app_on(home.index(Clock(lambda: NOW, UTC), own, demo.store))
         app.theme = theme
 
@@ -61,4 +77,4 @@ def test_scene(looks, scene):
 @pytest.mark.parametrize("theme", ["night", "day"])
 @pytest.mark.parametrize("items", ITEMS)
 def test_items(looks, items, theme):
-    assert looks((100, 66), ITEMS[items], theme)
+    assert looks((100, 80), ITEMS[items], theme, with_oddities=True)

@@ -80,7 +80,9 @@ def title_column(view: View, session: Callable[[T], Session]) -> Column[T]:
         found = session(row)
         return [*view.marks(found), (" ", ""), (view.title(found), "muted" * found.is_stray)]
 
-    return Column("Session", cell, order=lambda row: view.title(session(row)).casefold(), weight=2)
+    return Column(
+        "Session", cell, order=lambda row: view.title(session(row)).casefold(), weight=2, widest=70
+    )
 
 
 def project_column(view: View, key: Callable[[T], str], spare: int = 0) -> Column[T]:
@@ -122,6 +124,7 @@ class Choice(NamedTuple):
     label: str
     value: str | Line
     link: Link | None
+    sessions: Sequence[str] = ()
 
 
 def menu(name: str, *choices: Choice) -> Table[Choice]:
@@ -131,4 +134,11 @@ def menu(name: str, *choices: Choice) -> Table[Choice]:
         Column("", lambda choice: choice.label, width),
         Column("", lambda choice: choice.value),
     ]
-    return Table(name, columns, choices, key=lambda c: c.label, link=lambda c: c.link)
+    return Table(
+        name,
+        columns,
+        choices,
+        key=lambda c: c.label,
+        link=lambda c: c.link,
+        sessions=lambda c: c.sessions,
+    )

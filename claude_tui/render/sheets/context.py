@@ -88,7 +88,8 @@ def context_sheet(view: View, scope: Scope) -> Sheet:
         return Sheet("Context", _by_turn(view, scope))
     sections: list[Section] = [
         note(
-            f"The floor is the tokens in a session's first request, before any work. Period: {view.period}.",
+            "The floor is the tokens in a session's first request, before any work. "
+            f"Period: {view.period}.",
             "muted",
         ),
         heading("By client version"),

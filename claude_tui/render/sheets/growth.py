@@ -15,7 +15,7 @@ from claude_tui.words import counted
 
 
 def settling_text(settling: Settling) -> str:
-    return f"{size(settling.transcripts)} of transcripts, {size(settling.total)} in all"
+    return f"{size(settling.transcripts)} ({size(settling.total)} in all)"
 
 
 def _daily(view: View, scope: Scope, found: Growth, height: int) -> list[Section]:
@@ -24,7 +24,7 @@ def _daily(view: View, scope: Scope, found: Growth, height: int) -> list[Section
     if policy and not scope.session:
         settling = settling_text(Outlook(view.index, scope).settling(found))
         settles = "nowhere while the sweep is paused" if policy.paused else settling
-    mean = f"{size(found.bytes_per_day)} a day, over {counted(round(found.measured_days), 'day')}"
+    mean = f"{size(found.bytes_per_day)} a day, of {counted(round(found.measured_days), 'day')}"
     return [
         heading("Growth", "transcripts, by day", first=True),
         lambda width: columns([grown for _, grown in found.days], ends, size, width, height),
@@ -34,7 +34,7 @@ def _daily(view: View, scope: Scope, found: Growth, height: int) -> list[Section
 
 def growth_summary(view: View, scope: Scope) -> list[Section]:
     recent = recent_growth(view.index, scope)
-    now = f"{size(recent.bytes_per_minute)} a minute, in {counted(len(recent.sessions), 'session')}"
+    now = f"{size(recent.bytes_per_minute)} a minute, {counted(len(recent.sessions), 'session')}"
     return [
         *_daily(view, scope, growth(view.index, scope), 4),
         pairs(("Now       ", now if recent.sessions else "")),

@@ -38,7 +38,7 @@ def prompt_table(view: View, scope: Scope, prompts: list[LoggedPrompt]) -> Table
 
     columns: list[Column[LoggedPrompt]] = [
         time_column(view, lambda prompt: prompt.time),
-        Column("Prompt", text, weight=3),
+        Column("Prompt", text, weight=3, widest=100),
         Column("Pastes", lambda prompt: str(len(prompt.pastes) or ""), 6, True, spare=2),
     ]
     if scope.is_store:
@@ -92,7 +92,8 @@ def gone_sheet(view: View, scope: Scope) -> Sheet:
         key=lambda prompts: prompts[0].session,
         link=lambda prompts: Open(page(_session_prompts_sheet, prompts[0].session)),
     )
-    about = f"{counted(len(rows), 'logged session')} without a transcript: swept, deleted, or ended before a prompt."
+    logged = counted(len(rows), "logged session")
+    about = f"{logged} without a transcript: swept, deleted, or ended before a prompt."
     return Sheet("Sessions without a transcript", [note(about, "muted"), view.sorted(table)])
 
 

@@ -42,7 +42,8 @@ def _warnings(policy: Policy) -> list[Section]:
     if policy.paused:
         return [
             warning(
-                f"The sweep is paused, because {policy.paused}. Once that is mended, all that is overdue goes."
+                f"The sweep is paused, because {policy.paused}. "
+                "Once that is mended, all that is overdue goes."
             )
         ]
     lowered = "This project's setting sweeps the whole store whenever the client starts there."
@@ -61,8 +62,13 @@ def _loss_line(loss: Loss) -> Line:
 def _losses(outlook: Outlook, days: int | None) -> Section:
     spans = (("Due now", 0), (f"Within {SOON_DAYS} days", SOON_DAYS))
     choices = (
-        Choice(label, _loss_line(outlook.within(span)), Open(page(loss_sheet, days, span)))
-        for label, span in spans
+        Choice(
+            label,
+            _loss_line(loss),
+            Open(page(loss_sheet, days, span)),
+            [s.id for s in loss.sessions],
+        )
+        for label, span, loss in ((label, span, outlook.within(span)) for label, span in spans)
     )
     return menu("losses", *choices)
 
@@ -123,7 +129,10 @@ def retention_sheet(view: View, scope: Scope) -> Sheet:
         *map(warning, overrides(outlook.policy, days) if days else ()),
         _losses(outlook, days),
         note(
-            f"Settles at {settling_text(settling)}." if not outlook.policy.paused else "", "muted"
+            f"Transcripts settle at {settling_text(settling)}."
+            if not outlook.policy.paused
+            else "",
+            "muted",
         ),
         heading("Calendar", "a sweep runs some time after a launch"),
         by_day,

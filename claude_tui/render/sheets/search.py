@@ -39,7 +39,7 @@ def _hit_line(hit: Hit, terms: Sequence[str]) -> Line:
     before = len(line[0][0]) if len(line) > 1 and "hit" not in line[0][1] else 0
     if before > _LEAD + 4:
         line = [("…", "muted"), *cut(line, before - _LEAD, len(hit.text))]
-    return [(f"  {place_of(hit)[:15]:<15} ", "muted"), *line]
+    return [(f"    {place_of(hit)[:14]:<14} ", "muted"), *line]
 
 
 def results_table(

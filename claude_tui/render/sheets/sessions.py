@@ -86,20 +86,18 @@ def sessions_sheet(view: View, scope: Scope) -> Sheet:
     return Sheet(title, [session_table(view, scope, sessions)], controls=frozenset({FILTER}))
 
 
-def project_notes(view: View, project: Project) -> list[str]:
-    notes = [f"worktree of {view.project_name(project.repository)}"] * bool(project.repository)
-    notes += ["gone"] * project.is_gone
-    return notes + ["unverified" if project.has_path else "path unknown"] * (
-        not project.is_verified
-    )
+def _notes(project: Project) -> str:
+    notes = ["gone"] * project.is_gone
+    notes += ["unverified" if project.has_path else "path unknown"] * (not project.is_verified)
+    repository = project.repository.replace("\\", "/").rpartition("/")[2]
+    return f" ⎇ {repository}" * bool(repository) + f" ({', '.join(notes)})" * bool(notes)
 
 
 def project_table(
     view: View, projects: list[Project], link: Callable[[Project], Link | None]
 ) -> Table[Project]:
     def name(project: Project) -> Line:
-        notes = ", ".join(project_notes(view, project))
-        return [(view.project_name(project.key), ""), (f" ({notes})" * bool(notes), "muted")]
+        return [(view.project_name(project.key), ""), (_notes(project), "muted")]
 
     columns: list[Column[Project]] = [
         Column("Project", name, order=lambda p: p.key, middle=True),

@@ -5,7 +5,17 @@ from claude_tui.index.queries import ToolTotal
 from claude_tui.render.figures import size
 from claude_tui.render.lines import joined
 from claude_tui.render.links import Link, Open, page
-from claude_tui.render.sheet import Column, Section, Sheet, Sort, Table, heading, note, warning
+from claude_tui.render.sheet import (
+    Column,
+    Section,
+    Sheet,
+    Sort,
+    Table,
+    blank,
+    heading,
+    note,
+    warning,
+)
 from claude_tui.render.sheets.columns import (
     Choice,
     bar_column,
@@ -173,7 +183,7 @@ def storage_sheet(view: View, scope: Scope, whole: bool = False) -> Sheet:
     found = overview(view.index, scope)
     sections: list[Section] = [*_problems(view), _totals(found), heading("What fills it")]
     sections.append(_entry_table(view) if scope.is_store else _share_table(view, scope))
-    sections += [] if whole else [_further(view, scope)]
+    sections += [] if whole else [blank, _further(view, scope)]
     if not scope.session:
         sections.append(heading("Projects" if scope.is_store else "Sessions"))
         sections += _first_rows(_by_size(view, scope), Open(page(by_size_sheet)), whole)

@@ -38,7 +38,8 @@ def _totals(view: View, scope: Scope, report: UsageReport) -> list[Section]:
             ]
         ),
         note(
-            f"{counted(total.responses, 'response')} · {detail} · cache hits {percent(total.cache_hit_rate)}",
+            f"{counted(total.responses, 'response')} · {detail} · "
+            f"cache hits {percent(total.cache_hit_rate)}",
             "muted",
         ),
     ]
