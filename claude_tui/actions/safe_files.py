@@ -99,7 +99,7 @@ def exclusive(index: Index) -> Iterator[None]:
     try:
         make_private(path.parent)
         path.touch(0o600)
-        lock = sqlite3.connect(path, _LOCK_PATIENCE, isolation_level=None)
+        lock = sqlite3.connect(path, timeout=_LOCK_PATIENCE, isolation_level=None)
         lock.execute("PRAGMA journal_mode = OFF")
         lock.execute("BEGIN EXCLUSIVE")
     except OSError as error:

@@ -84,7 +84,10 @@ class Database:
             except OSError as error:
                 raise sqlite3.OperationalError(str(error)) from None
         connection = sqlite3.connect(
-            self.path or ":memory:", _PATIENCE, isolation_level=None, check_same_thread=False
+            self.path or ":memory:",
+            timeout=_PATIENCE,
+            isolation_level=None,
+            check_same_thread=False,
         )
         try:
             _prepare(connection)
