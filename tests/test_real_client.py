@@ -139,3 +139,17 @@ seen["back"] = sees("1 Transcript")
 answer(**seen)
 """)
     assert found == dict.fromkeys(found, True)
+
+
+def test_the_documented_hook_keeps_a_session_as_it_ends(sandbox):
+    manual = (PROJECT_ROOT / "docs/scripting.md").read_text()
+    hooks = next(block for block in manual.split("```") if "SessionEnd" in block)
+    hooks = hooks.removeprefix("json").replace("claude-tui", "python3 -m claude_tui")
+    found = sandbox(f"""
+settings(**{hooks.strip()})
+SCRIPTS["hello"] = [[text("Kept on the way out.")]]
+id = headless("hello", cwd=APP)["session_id"]
+sh("rm -r .claude/projects")
+answer(shown=tui("show", id).stdout)
+""")
+    assert "Kept on the way out." in found["shown"]

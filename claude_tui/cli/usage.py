@@ -26,10 +26,8 @@ def _figures(tokens: Tokens) -> dict[str, object]:
 
 
 def _tokens(call: Call, by: str) -> dict[str, object]:
-    report, sessions = (
-        usage_report(call.index, call.scope, by, Slice(call.since)),
-        call.index.catalog.sessions,
-    )
+    report = usage_report(call.index, call.scope, by, Slice(call.since))
+    sessions = call.index.catalog.sessions
     rows = [{"key": key, **_figures(tokens)} for key, tokens in report.rows.items()]
     for row, key in zip(rows, report.rows, strict=True) if by == "session" else ():
         row["client_cost_usd"] = sessions[key].facts.client_cost or None

@@ -28,13 +28,11 @@ class Script:
     def __init__(self, cwd: str, start: float, seed: object, session: str = "") -> None:
         self.random = random.Random(str(seed))
         self.cwd, self.time, self.session = cwd, start, session or self.new_uuid()
-        self.model, self.version, self.mode, self.agent, self.slug = (
-            MODEL,
-            VERSION,
-            "default",
-            "",
-            "",
-        )
+        self.model = MODEL
+        self.version = VERSION
+        self.mode = "default"
+        self.agent = ""
+        self.slug = ""
         self.records: list[Json] = []
         self.logged: list[Json] = []  # its lines for the prompt log
         self.parent: str | None = None
@@ -167,11 +165,9 @@ class Script:
     def subagent(self, description: str, brief: str, answer: str) -> "Script":
         """Calls one here, and gives its own script with the brief in it."""
         agent = Script(self.cwd, self.time, self.random.random(), self.session)
-        agent.agent, agent.model, agent.version = (
-            self.new_id("a")[:17],
-            "claude-haiku-4-5",
-            self.version,
-        )
+        agent.agent = self.new_id("a")[:17]
+        agent.model = "claude-haiku-4-5"
+        agent.version = self.version
         given = {"subagent_type": "Explore", "description": description, "prompt": brief}
         self.tool("Agent", given, answer, {"status": "completed", "agentId": agent.agent})
         return agent.prompt(brief)

@@ -82,10 +82,8 @@ class Index:
     def rows_on_disk(self, transcript: Transcript) -> Rows:
         """With any that the index has not reached. That works for files outside it, too."""
         known = self.latest(transcript.id) or transcript
-        rows, (offset, lines, fingerprint, _) = (
-            self.rows(known) if known.revision else Rows.of(),
-            known.mark,
-        )
+        rows = self.rows(known) if known.revision else Rows.of()
+        (offset, lines, fingerprint, _) = known.mark
         if known.stamp.size >= known.file.size and known.stamp.inode == known.file_stamp.inode:
             return rows
         job = reader.Job(

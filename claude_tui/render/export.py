@@ -25,15 +25,16 @@ _STYLE = """
 body { font: 16px/1.55 system-ui, sans-serif; max-width: 52rem; margin: 2rem auto; padding: 0 1rem }
 h1 { margin: 2rem 0 0; font-size: 1.5rem; line-height: 1.25 }
 h1, p, li, summary { overflow-wrap: anywhere }
-pre, code, summary { font: 13px/1.5 ui-monospace, monospace }
+pre, code, summary, .aside { font: 13px/1.5 ui-monospace, monospace }
 pre { white-space: pre-wrap; overflow-wrap: anywhere; background: var(--tint); padding: .6rem .8rem;
   border-radius: 6px; margin: .4rem 0 }
 .prompt { background: var(--tint); border-left: 3px solid var(--accent); padding: .5rem .9rem;
   margin: 1.6rem 0 1rem; border-radius: 0 6px 6px 0 }
 .prompt pre { font: inherit; background: none; padding: 0 }
 .reply { margin: 1rem 0 } .reply h1 { font-size: 1.25rem }
-.who, .about, summary { opacity: .7; font-size: 13px }
-summary { cursor: pointer; padding: .1rem 0 } .failed > summary { color: #d33; opacity: 1 }
+.who, .about, summary, .aside { opacity: .7; font-size: 13px }
+summary { cursor: pointer } summary, .aside { padding: .1rem 0 }
+.failed > summary, .aside.failed { color: #d33; opacity: 1 }
 ins, del { display: block; text-decoration: none }
 ins { background: #2a43 } del { background: #d333 }
 table { border-collapse: collapse } th, td { border: 1px solid var(--line); padding: .2rem .6rem }
@@ -127,6 +128,8 @@ def _as_html(entry: _Entry) -> str:
     if entry.role in _SPEAKERS:
         kind = "reply" if entry.role is Role.REPLY else "prompt"
         return f'<section class="{kind}"><div class="who">{head}</div>{body}</section>\n'
+    if not body:
+        return f'<div class="aside{" failed" * entry.failed}">{head}</div>\n'
     is_open = entry.role in (Role.COMMAND, Role.SHELL, Role.ERROR)
     attributes = ' class="failed"' * entry.failed + " open" * is_open
     return f"<details{attributes}><summary>{head}</summary>{body}</details>\n"

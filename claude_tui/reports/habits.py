@@ -83,10 +83,8 @@ def modes(index: Index, scope: Scope, since: float = 0) -> list[ModeUse]:
     for event in _events(index, scope, (PROMPTED, MODE_SET)):
         if event.value or event.kind == MODE_SET:
             in_force[event.file] = str(event.value)
-        mode, transcript = (
-            in_force.get(event.file) or UNRECORDED,
-            catalog.transcripts.get(event.file),
-        )
+        mode = in_force.get(event.file) or UNRECORDED
+        transcript = catalog.transcripts.get(event.file)
         if (
             not transcript
             or (event.time or transcript.facts.ended) < since

@@ -114,11 +114,9 @@ class Browser(Frame):
 
     def offers(self, action: str) -> bool:
         """Whether the footer names a key. The others still work, or say why not."""
-        workspace, session, is_in_tree = (
-            self.workspace,
-            self._session,
-            self.focused is self.projects,
-        )
+        workspace = self.workspace
+        session = self._session
+        is_in_tree = self.focused is self.projects
         is_project = is_in_tree and bool(self.navigator.place.scope.project)
         return {
             "back": not is_in_tree or bool(self.projects.filter or self.navigator.trail),
@@ -202,7 +200,7 @@ class Browser(Frame):
 
     async def action_find(self) -> None:
         if transcript := self.workspace.transcript:
-            await self.footer.ask("Find", transcript.view.find)
+            await self.footer.ask("Find", transcript.view.finder.find)
 
     def action_inspect(self) -> None:
         from claude_tui.render.sheets.records import records_sheet
@@ -261,11 +259,9 @@ class Browser(Frame):
         self.changed()
 
     def action_copy(self) -> None:
-        inspector, transcript, row = (
-            self.workspace.sheets.inspector,
-            self.workspace.transcript,
-            self._row,
-        )
+        inspector = self.workspace.sheets.inspector
+        transcript = self.workspace.transcript
+        row = self._row
         if inspector and INSPECTOR in self.workspace.controls and self.focused is not self.projects:
             self.copy_text(inspector.copied(), "the raw value")
         elif transcript and self.focused is transcript.view:

@@ -74,15 +74,8 @@ class Frame(Screen[None]):
     def on_mount(self) -> None:
         scope, here = self.navigator.place.scope, _working_directory()
         own = [key for key in self.view.catalog.projects if is_within(here, key)]
-        self.projects.unfolded.add(
-            (
-                Scope(
-                    project=max(own, key=len, default="")
-                    or next(iter(self.view.catalog.projects), "")
-                ),
-                "",
-            )
-        )
+        nearest = max(own, key=len, default="") or next(iter(self.view.catalog.projects), "")
+        self.projects.unfolded.add((Scope(project=nearest), ""))
         self.projects.rebuild(Bookmark((TREE, (Scope(), ""))))
         self.projects.point_at(scope)
         self.set_focus(self.projects)
@@ -102,10 +95,8 @@ class Frame(Screen[None]):
     def _check_store(self) -> bool:
         """Returns whether the store has just appeared or vanished."""
         catalog, store = self.view.catalog, self.view.index.store
-        was_missing, self.is_missing = (
-            self.is_missing,
-            not (catalog.sessions or os.path.isdir(store.root)),
-        )
+        was_missing = self.is_missing
+        self.is_missing = not (catalog.sessions or os.path.isdir(store.root))
         if self.is_missing != was_missing and self.navigator.place.scope.is_store:
             self.navigator.choose(Scope())
             self._to_tree()

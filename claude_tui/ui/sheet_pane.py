@@ -44,11 +44,9 @@ class SheetPane(Widget):
         self._showing: tuple[Scope, Page] | None = None
         self._memory: dict[tuple[Scope, Page], _Memory] = {}
         for view in (self.main, self.aside):
-            view.when_chosen, view.when_sorted, view.when_moved = (
-                self._chosen,
-                host.sort,
-                self._moved,
-            )
+            view.when_chosen = self._chosen
+            view.when_sorted = host.sort
+            view.when_moved = self._moved
 
     def compose(self) -> ComposeResult:
         yield from (self.main, self.aside)
@@ -80,10 +78,8 @@ class SheetPane(Widget):
                 del self._memory[next(iter(self._memory))]
         self._wanted = scope, page
         if at:
-            self._memory[scope, page], self._showing = (
-                _Memory(Bookmark(at, self.main.room.height // 3, 1)),
-                None,
-            )
+            self._memory[scope, page] = _Memory(Bookmark(at, self.main.room.height // 3, 1))
+            self._showing = None
         self.reload()
 
     def reload(self, quiet: bool = False) -> None:

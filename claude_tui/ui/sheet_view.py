@@ -75,10 +75,8 @@ class SheetView(Viewport):
         if line is None and mark.row:
             line = layout.line_of(mark.row)
         if line is None:
-            self._top, self._cursor = (
-                mark.top,
-                self._nearest(mark.top + mark.y if mark.row else 0, 1),
-            )
+            self._top = mark.top
+            self._cursor = self._nearest(mark.top + mark.y if mark.row else 0, 1)
         else:
             stays_at_top = mark.top == 0 and line < self.room.height
             self._top, self._cursor = 0 if stays_at_top else line - mark.y, line

@@ -8,19 +8,18 @@ from claude_tui.conversation.items import Item
 from claude_tui.conversation.links import StoredFile, spill_of, subagent_of
 from claude_tui.index.catalog import Scope, Session
 from claude_tui.index.transcript import Transcript
-from claude_tui.progress import Progress
 from claude_tui.render.lines import Line, hanging, wrap
 from claude_tui.render.links import Jump, Read, Show
 from claude_tui.render.pieces import GAP, Piece
 from claude_tui.render.sheets.outline import outline_table
 from claude_tui.render.transcript import Look, is_prominent, item_panels, item_pieces
-from claude_tui.search.folding import fold, position_of
 from claude_tui.store.parts import Role
 from claude_tui.ui.asker import Asker
-from claude_tui.ui.finding import neighbour, next_in
-from claude_tui.ui.flow import LAST, Flow, Position
+from claude_tui.ui.finding import neighbour
+from claude_tui.ui.flow import LAST, Flow
 from claude_tui.ui.host import Host
 from claude_tui.ui.keys import key
+from claude_tui.ui.transcript_finder import TranscriptFinder
 
 _TOOL_MODES = ("brief", "full", "hidden")
 
@@ -56,14 +55,12 @@ class TranscriptView(Flow):
     def __init__(self, host: Host, on_change: Callable[[], None]) -> None:
         super().__init__("transcript")
         self._host, self._on_change = host, on_change
-        self.asker, self._finder = Asker(self, on_change), Asker(self)
+        self.asker, self.finder = Asker(self, on_change), TranscriptFinder(self, host)
         self.conversation: Conversation | None = None
         self.tool_mode, self._thinking_is_open = _TOOL_MODES[0], False
         self._scope = Scope()
         self._toggled: set[int] = set()  # offsets of the items that differ from their default
         self._forced: set[int] = set()  # and of those that a match has opened
-        self._match: Position | None = None
-        self._matches: tuple[object, list[int]] = None, []
 
     @property
     def count(self) -> int:
@@ -101,7 +98,7 @@ class TranscriptView(Flow):
         )
 
     def _opened(self, conversation: Conversation | None, at: Jump | Spot | None) -> None:
-        self.conversation, self._match, self._forced = conversation, None, set()
+        self.conversation, self.finder.match, self._forced = conversation, None, set()
         self._toggled = set(at.toggled) if isinstance(at, Spot) else set()
         self.terms, self.is_following, self._shown = at.terms if at else (), True, []
         self.top, self.cursor = (0, 0, 0), 0
@@ -111,7 +108,7 @@ class TranscriptView(Flow):
             self.top, self.is_following = (top, *at.top[1:]), at.is_following
         if conversation and isinstance(at, Jump) and at.offset is not None:
             (position,) = conversation.positions_at([at.offset])
-            self.once_sized(lambda: self._arrive(position, 1))
+            self.once_sized(lambda: self.finder.arrive(position, 1))
         self.catch_up()
         self.redraw()
         self._on_change()
@@ -247,10 +244,14 @@ class TranscriptView(Flow):
         else:
             self.go_to(target)
 
-    def go_to(self, item: int) -> None:
-        if self.conversation and not self.is_shown(item):
+    def force_open(self, item: int) -> None:
+        if self.conversation:
             self._forced.add(self.conversation.offset_of(item))
             self.forget({item})
+
+    def go_to(self, item: int) -> None:
+        if not self.is_shown(item):
+            self.force_open(item)
         self.reveal((item, 0, 0), 0)
         self.update()
 
@@ -285,74 +286,8 @@ class TranscriptView(Flow):
             "\n\n".join(panel.text for panel in item_panels(item)) if (item := self.current) else ""
         )
 
-    def find(self, text: str) -> None:
-        self.terms, self._match = (fold(text),) if text.strip() else (), None
-        self.forget()
-        self.redraw()
-        if self.terms:
-            self._with_matches(lambda items: self._next_match(items, 1, self.top[0] - 1))
-
-    def _with_matches(self, then: Callable[[list[int]], None]) -> None:
-        """Calls back with the items that hold the terms, scanning for them if it must."""
-        conversation, view, terms = self.conversation, self._host.view, self.terms
-        if not conversation:
-            return
-        state = conversation, conversation.rows.size, terms
-        if self._matches[0] == state:
-            then(self._matches[1])
-            return
-
-        def scan(progress: Progress) -> list[int]:
-            from claude_tui.search.text import offsets_holding
-
-            return offsets_holding(view.index.pinned(), conversation.transcript, terms, progress)
-
-        def found(offsets: list[int]) -> None:
-            if (self.conversation, self.terms) == (conversation, terms):
-                self._matches = state, sorted(set(conversation.positions_at(offsets)))
-                then(self._matches[1])
-
-        self._finder.ask(scan, found)
-
     def action_match(self, step: int) -> None:
-        if not self.terms:
-            self._host.say("Nothing to find yet. f finds in this session.")
-        elif (
-            self._match
-            and self._match[0] == self.cursor
-            and (within := next_in(self, self.cursor, self._match, step))
-        ):
-            self._match = within
-            self.reveal(within, self.room.height // 3)
-            self.update()
-        else:
-            self._with_matches(lambda items: self._next_match(items, step, self.cursor))
-
-    def _next_match(self, items: list[int], step: int, after: int) -> None:
-        if not items:
-            self._host.say("Not found in this transcript.")
-            return
-        target = neighbour(items, after, step)
-        target = items[-(step < 0)] if target is None else target
-        self._arrive(target, step)
-        self.update()
-        self._host.say(f"Item {items.index(target) + 1:,} of {len(items):,} with a match.")
-
-    def _arrive(self, item: int, step: int) -> None:
-        """At an item, unfolded and at its match if there are terms."""
-        if not self.conversation:
-            return
-        if self.terms or not self.is_shown(item):
-            self._forced.add(self.conversation.offset_of(item))
-            self.forget({item})
-        self._match = next_in(self, item, None, step) if self.terms else None
-        self.reveal(self._match or (item, 0, 0), self.room.height // 3 if self._match else 0)
-        if self.terms and not self._match:
-            long = [
-                p.text for p in item_panels(self.conversation.item(item)) if len(p.text) > 20_000
-            ]
-            if any(position_of(self.terms[0], text) >= 0 for text in long):
-                self.call_later(self.action_pager)  # the match lies beyond what is drawn in place
+        self.finder.step(step)
 
     def offers(self, action: str) -> bool:
         return bool(self.terms) if action.startswith("match") else self.count > 0

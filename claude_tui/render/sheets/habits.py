@@ -45,16 +45,8 @@ def _turn_table(view: View, turns: list[Turn]) -> Table[Turn]:
 def latency_sheet(view: View, scope: Scope) -> Sheet:
     found = habits.latency(view.index, scope, view.since)
     if not found.turns:
-        return Sheet(
-            "Turn latency",
-            [
-                note(
-                    f"No timed turns ({view.period}). Headless runs and older clients record none.",
-                    "muted",
-                )
-            ],
-            controls=_BY_PERIOD,
-        )
+        why = f"No timed turns ({view.period}). Headless runs and older clients record none."
+        return Sheet("Turn latency", [note(why, "muted")], controls=_BY_PERIOD)
     buckets = list(enumerate(found.histogram))
     columns: list[Column[tuple[int, int]]] = [
         Column("Took", lambda row: bucket_name(row[0]), 12),
@@ -72,12 +64,10 @@ def latency_sheet(view: View, scope: Scope) -> Sheet:
             lambda row: row[0],
             lambda row: Open(page(_bucket_sheet, row[0])),
         ),
-    ]
-    aside: list[Section] = [
-        heading("Slowest turns", first=True),
+        heading("Slowest turns"),
         _turn_table(view, found.turns[:_SLOWEST]),
     ]
-    return Sheet("Turn latency", sections, aside, controls=_BY_PERIOD)
+    return Sheet("Turn latency", sections, controls=_BY_PERIOD)
 
 
 def _bucket_sheet(view: View, scope: Scope, bucket: int) -> Sheet:

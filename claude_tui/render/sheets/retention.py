@@ -145,15 +145,11 @@ def loss_sheet(view: View, scope: Scope, days: int | None, span: int | date | No
     outlook = _outlook(view, scope, days)
     if isinstance(span, date):
         on_day = (loss for loss in outlook.calendar(_CALENDAR_DAYS) if loss.day == span)
-        loss, title = (
-            next(on_day, Loss(span, 0, [], [])),
-            f"Eligible from {weekday(span, view.clock)}",
-        )
+        loss = next(on_day, Loss(span, 0, [], []))
+        title = f"Eligible from {weekday(span, view.clock)}"
     else:
-        loss, title = (
-            outlook.within(span or 0),
-            f"Eligible within {span} days" if span else "Due now",
-        )
+        loss = outlook.within(span or 0)
+        title = f"Eligible within {span} days" if span else "Due now"
     mains = {session.main.path for session in loss.sessions}
     others = [entry_at(view.catalog.tree, d.path) for d in loss.doomed if d.path not in mains]
     rows = [(session, session.bytes) for session in loss.sessions]

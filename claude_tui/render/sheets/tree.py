@@ -87,10 +87,8 @@ class _Builder:
             yield from self._session(session, key, 1, is_narrowed)
         if is_open and not is_narrowed and project.strays:
             group = project.scope, _STRAYS
-            label, total = (
-                f"{len(project.strays):,} other transcripts",
-                sum(s.bytes for s in project.strays),
-            )
+            label = f"{len(project.strays):,} other transcripts"
+            total = sum(s.bytes for s in project.strays)
             yield Node(*group, key, 1, group in self._unfolded, label, total)
             for stray in (
                 self._ordered(project.strays, self._title) if group in self._unfolded else ()
