@@ -10,16 +10,16 @@ from itertools import count
 from claude_tui.actions import safe_files
 from claude_tui.actions.plan import Outcome, Plan, Step, require_store
 from claude_tui.errors import reason
-from claude_tui.index.catalog import Scope, Session
+from claude_tui.index.catalog import Catalog, Scope, Session
 from claude_tui.index.index import Index
 from claude_tui.own_folders import make_private
 from claude_tui.progress import Progress
-from claude_tui.store.layout import EARLIER_COPY, PARTIAL, PROJECTS, address
+from claude_tui.store.layout import EARLIER_COPY, PARTIAL, address
 from claude_tui.store.tree import File
 from claude_tui.words import counted
 
 _WORTH_A_THREAD = 200_000  # bytes. For smaller files, threads only wait on each other
-_COPY, _UPDATE, _REFILE = "copy", "update", "refile"
+_COPY, _UPDATE, _REFILE, _BESIDE = "copy", "update", "refile", "add"
 
 
 def expiring_sessions(index: Index, scope: Scope, days: float) -> list[Session]:
@@ -42,21 +42,35 @@ def _is_current(kept: File | None, file: File) -> bool:
     )
 
 
-def _steps(index: Index, session: Session) -> Iterator[Step]:
-    catalog, folder = index.catalog, session.main.address.folder
-    if not session.is_swept and catalog.archived_in.get(session.id, folder) != folder:
-        for holding in (h for h in catalog.kept_holdings(session) if h.folder):
+def _refilings(catalog: Catalog, session: Session) -> Iterator[Step]:
+    """The session has moved to another project folder, and its kept files follow it."""
+    folder, old = session.main.address.folder, catalog.kept_folders(session)[0]
+    if not any(t.address.folder == old for t in (session.main, *session.stored)):
+        for holding in (h for h in catalog.kept_holdings(session) if h.folder == old):
             for path, _ in catalog.archive.walk(holding.path):
-                yield Step(
-                    _REFILE, path, note=f"{PROJECTS}/{folder}/{address(path).name}", kept=True
-                )
+                target = address(path)._replace(folder=folder).path
+                yield Step(_REFILE, path, note=target, kept=True)
+
+
+def _steps(index: Index, session: Session) -> Iterator[Step]:
+    catalog, stubs = index.catalog, {stub.path for stub in session.stubs}
+    yield from _refilings(catalog, session)
     for holding in session.holdings(catalog.tree):
         for path, file in catalog.tree.walk(holding.path):
             kept = catalog.archive.file(path)
             if _is_current(kept, file) or path.endswith(PARTIAL):
                 continue
-            if not (kept and kept.size > file.size and _is_cut_short(index, path)):
+            if kept and kept.size > file.size and _is_cut_short(index, path):
+                continue
+            if path not in stubs:
                 yield Step(_UPDATE if kept else _COPY, path, file.size)
+            elif not _is_current(catalog.archive.file(beside := _stub_name(path)), file):
+                yield Step(_BESIDE, path, file.size, beside)
+
+
+def _stub_name(path: str) -> str:
+    """A file with no conversation never takes the name of one that has."""
+    return f"{path.removesuffix('.jsonl')}{EARLIER_COPY}stub.jsonl"
 
 
 def _is_cut_short(index: Index, path: str) -> bool:
@@ -98,7 +112,8 @@ def _execute(index: Index, steps: list[Step], progress: Progress) -> Outcome:
                 _refile(index, step)
             else:
                 folder, _, name = step.path.rpartition("/")
-                _keep_file(*(f"{checked}/{name}" for checked in folders(folder)))
+                source, target = (f"{checked}/{name}" for checked in folders(folder))
+                _keep_file(source, _stub_name(target) if step.verb == _BESIDE else target)
         except OSError as error:
             return reason(error)
         return ""
@@ -121,7 +136,6 @@ def _execute(index: Index, steps: list[Step], progress: Progress) -> Outcome:
 
 
 def _refile(index: Index, step: Step) -> None:
-    """The session has moved to another project folder, and its kept files follow it."""
     source, target = (safe_files.inside(index.archive, path) for path in (step.path, step.note))
     make_private(index.archive / step.note.rpartition("/")[0])
     if os.path.lexists(source):

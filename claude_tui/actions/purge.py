@@ -148,15 +148,8 @@ def _leftovers(index: Index, target: _Target) -> list[Step]:
     for kept in (False, True):
         for holding in own_holdings(catalog, target.sessions, kept, []):
             if kept or holding.path.partition("/")[0] not in _PURGED_ENTRIES:
-                steps.append(
-                    Step(
-                        ERASE,
-                        holding.path,
-                        holding.bytes,
-                        "kept copy" if kept else holding.kind,
-                        kept,
-                    )
-                )
+                note = "kept copy" if kept else holding.kind
+                steps.append(Step(ERASE, holding.path, holding.bytes, note, kept))
     if not target.path:
         steps += (Step(ERASE, p, file.size, "plans") for p, file in catalog.tree.walk(layout.PLANS))
     return list({(step.path, step.kept): step for step in steps}.values())
@@ -197,6 +190,10 @@ def _execute(index: Index, target: _Target, steps: list[Step], leftovers: list[S
     index.sync()
     tree = index.catalog.tree
     stayed = [step for step in steps if step.verb == ERASE and any(tree.walk(step.path))]
+    done = [step for step in steps if step not in stayed]
+    if stayed and any(tree.file(t.path) for session in target.sessions for t in session.stored):
+        gone = [step for step in done if step.verb == ERASE]
+        return Outcome(gone, [(step, "The client left it in place") for step in stayed])
     left = [s for s in leftovers if os.path.lexists(index.locate(s.path, s.kept))]
     notes = [f"The client left {step.path} in place." for step in stayed]
     notes += (
@@ -206,12 +203,10 @@ def _execute(index: Index, target: _Target, steps: list[Step], leftovers: list[S
     )
     warnings = ["Nothing goes to the trash. This cannot be undone."]
     sequel = removal(index, "leftovers", "Remove what survived the purge", left, warnings=warnings)
-    return Outcome(
-        [step for step in steps if step not in stayed], (), notes, sequel if left else None
-    )
+    return Outcome(done, (), notes, sequel if left else None)
 
 
-def plan_purge(index: Index, given: str | None) -> Plan:
+def plan_purge(index: Index, given: str | None, with_leftovers: bool = False) -> Plan:
     """For the project at a path, or for all with None."""
     require_store(index)
     if not index.store.machine:
@@ -222,7 +217,7 @@ def plan_purge(index: Index, given: str | None) -> Plan:
     nested = sorted({s.project for s in target.sessions if target.path} - {target.path})
     warnings = [f"The project {path} lies inside it, and goes too." for path in nested]
     warnings.append("The client's purge puts nothing in the trash. This cannot be undone.")
-    kinds = ", ".join(sorted({step.note for step in leftovers}))
+    kinds = "" if with_leftovers else ", ".join(sorted({step.note for step in leftovers}))
     notes = [f"The client leaves these, which can be removed afterwards: {kinds}."] if kinds else []
     try:
         obstacle = find_client(index.store) and ""
@@ -230,7 +225,12 @@ def plan_purge(index: Index, given: str | None) -> Plan:
         obstacle = str(refusal)
 
     def execute(progress: Progress) -> Outcome:
-        return _execute(index, target, steps, leftovers)
+        outcome = _execute(index, target, steps, leftovers)
+        if not (with_leftovers and outcome.sequel):
+            return outcome
+        rest = outcome.sequel.execute(progress)
+        return Outcome([*outcome.done, *rest.done], rest.failed, outcome.notes)
 
     title = f"Purge {target.path or 'all projects'}"
-    return Plan("purge", title, steps, execute, notes, warnings, obstacle, None, target.sessions)
+    shown = [*steps, *leftovers] if with_leftovers else steps
+    return Plan("purge", title, shown, execute, notes, warnings, obstacle, None, target.sessions)

@@ -1,34 +1,51 @@
 """Puts kept sessions back into the store."""
 
 import os
+import time
 from collections.abc import Iterator, Sequence
 
 from claude_tui.actions import safe_files
+from claude_tui.actions.delete import refuse_if_changed
 from claude_tui.actions.plan import Outcome, Plan, Step, require_store, run_steps
 from claude_tui.errors import Refusal
-from claude_tui.index.catalog import Session
+from claude_tui.index.catalog import Catalog, Session
 from claude_tui.index.index import Index
 from claude_tui.progress import Progress
 from claude_tui.store.layout import EARLIER_COPY, PARTIAL, PROJECTS, SESSION_FOLDERS, address
 from claude_tui.store.sidecars import running_sessions
+from claude_tui.store.tree import File
 from claude_tui.words import counted
 
-_RESTORE, _COMPLETE, _REFRESH = "restore", "complete", "refresh"
+_RESTORE, _COMPLETE, _REFRESH, _SET_ASIDE = "restore", "complete", "refresh", "set aside"
+
+
+def _sources(catalog: Catalog, session: Session, notes: list[str]) -> dict[str, tuple[str, File]]:
+    """For each path of the store, the kept file that belongs there."""
+    sources: dict[str, tuple[str, File]] = {}
+    for holding in catalog.kept_holdings(session):
+        for source, file in catalog.archive.walk(holding.path):
+            # A second copy in another folder would break resume.
+            home = address(source)._replace(folder=session.main.address.folder)
+            path = home.path if source.startswith(f"{PROJECTS}/") else source
+            if path in sources or EARLIER_COPY in source.rpartition("/")[2]:
+                if source.endswith(".jsonl") and sources.get(path) != (source, file):
+                    notes.append(f"Another kept copy stays in the archive alone: {source}")
+            elif not source.endswith(PARTIAL):
+                sources[path] = source, file
+    return sources
 
 
 def _steps(index: Index, session: Session, notes: list[str]) -> Iterator[tuple[Step, str]]:
     """Each step with the kept file that it takes."""
     catalog = index.catalog
     is_live = catalog.is_live(session, index.clock.now())
-    kept = [found for h in catalog.kept_holdings(session) for found in catalog.archive.walk(h.path)]
+    stubs = [stub.path for stub in session.stubs]
+    yield from ((Step(_SET_ASIDE, path, note="it holds no conversation"), path) for path in stubs)
+    sources = _sources(catalog, session, notes)
     # The transcript last, so that the session cannot be resumed before it is whole.
-    for source, file in sorted(kept, key=lambda pair: pair[0].endswith(f"/{session.id}.jsonl")):
-        path = source
-        if source.startswith(f"{PROJECTS}/"):  # a second copy in another folder would break resume
-            path = f"{PROJECTS}/{session.main.address.folder}/{address(source).name}"
-        if source.endswith(PARTIAL) or EARLIER_COPY in source.rpartition("/")[2]:
-            continue
-        if not (present := catalog.tree.file(path)):
+    for path in sorted(sources, key=lambda path: path.endswith(f"/{session.id}.jsonl")):
+        source, file = sources[path]
+        if not (present := catalog.tree.file(path)) or path in stubs:
             yield Step(_RESTORE, path, file.size), source
             continue
         shorter, longer = index.locate(path), index.locate(source, True)
@@ -53,6 +70,9 @@ def plan_restore(index: Index, sessions: Sequence[Session]) -> Plan:
         source = safe_files.inside(index.archive, sources[step])
         if step.verb == _REFRESH:
             os.utime(target)
+        elif step.verb == _SET_ASIDE:
+            # The client's own name for a copy that it hides from its picker.
+            os.rename(target, f"{target}.superseded-{time.time_ns() // 1_000_000}")
         else:
             is_cut = step.verb == _COMPLETE and safe_files.is_prefix(target, source)
             is_held = is_cut and address(step.path).owner in running_sessions(index.store.root)
@@ -61,6 +81,8 @@ def plan_restore(index: Index, sessions: Sequence[Session]) -> Plan:
             os.utime(index.locate("/".join(names[:2])))  # these are swept by the folder's time
 
     def execute(progress: Progress) -> Outcome:
+        if with_stubs := [session for session in sessions if session.stubs]:
+            refuse_if_changed(index, with_stubs)
         with safe_files.exclusive(index):
             return run_steps(list(sources), act, progress)
 

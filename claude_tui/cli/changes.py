@@ -2,7 +2,7 @@
 
 import click
 
-from claude_tui.cli.acting import act, agrees, can_ask, execute, show_plan
+from claude_tui.cli.acting import act, agrees, execute, show_plan
 from claude_tui.cli.call import ACTING, Call, command, complete_session
 from claude_tui.cli.output import print_json, tell, write
 from claude_tui.index.catalog import Session
@@ -71,7 +71,7 @@ def delete(call: Call, ids: tuple[str, ...], permanent: bool, kept: bool) -> Non
 @click.argument("path", type=click.Path(), required=False)
 @click.option("--all", "everything", is_flag=True, help="Purge every project.")
 @click.option(
-    "--leftovers", is_flag=True, help="Then remove what the client leaves, kept copies included."
+    "--leftovers", is_flag=True, help="Also remove what the client leaves, kept copies included."
 )
 def purge(call: Call, path: str | None, everything: bool, leftovers: bool) -> None:
     """Run the client's own purge of a project, unless it would take another one with it."""
@@ -79,16 +79,13 @@ def purge(call: Call, path: str | None, everything: bool, leftovers: bool) -> No
 
     if bool(path) == everything:
         raise click.UsageError("Give either PATH or --all.")
-    outcome = act(call, plan_purge(call.index, path or None))
+    outcome = act(call, plan_purge(call.index, path or None, leftovers))
     if outcome and (sequel := outcome.sequel):
         show_plan(call, sequel)
-        if leftovers or agrees(call, "Remove these too?"):
+        if agrees(call, "Remove these too?"):
             call.end(not execute(sequel).failed)
         else:
-            tell(
-                "What survived was left in place."
-                + ("" if can_ask(call) else " --leftovers removes it with the purge.")
-            )
+            tell("What survived was left in place, at the paths above.")
 
 
 @command(*ACTING)
@@ -101,10 +98,15 @@ def resume(call: Call, session: str) -> None:
 
     index, found = call.index, call.session(session)
     directory, arguments = check_resume(index, found)
+    as_json: dict[str, object] = {
+        "action": "resume",
+        "directory": directory,
+        "command": ["claude", *arguments],
+    }
     if found.is_swept:
-        act(call, plan_restore(index, [found]))
+        act(call, plan_restore(index, [found]), more_json=as_json)
     elif call.json:
-        print_json({"action": "resume", "directory": directory, "command": ["claude", *arguments]})
+        print_json(as_json)
     if call.dry_run and not call.json:
         write(one_line(shell_command(index, found)) + "\n")
     if not call.dry_run:

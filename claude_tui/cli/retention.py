@@ -50,9 +50,7 @@ def retention(call: Call, days: int | None, applies: bool, keep: bool) -> None:
 
         plan = plan_retention(call.index, days)
         if plan.precaution and not keep and (call.yes or call.dry_run):
-            tell(
-                "What is due is not all kept. --keep, or `claude-tui keep --expiring 0`, keeps it."
-            )
+            tell("What is due is not all kept. Add --keep to keep it first.")
         act(call, plan, keep_first=keep, more_json=_as_json(call, days))
     elif call.json:
         print_json(_as_json(call, days))

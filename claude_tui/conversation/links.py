@@ -39,11 +39,12 @@ def subagent_of(index: Index, session: Session, block: Block) -> Transcript | No
 
 
 def spill_of(catalog: Catalog, session: Session, name: str) -> StoredFile | None:
-    folders = (session.main.address.folder, catalog.archived_in.get(session.id, ""))
-    for kept, root in enumerate((catalog.tree, catalog.archive)):
-        spills = f"{PROJECTS}/{folders[kept]}/{session.id}/{SPILLS}"
-        if name in root.folder(spills).files:
-            return StoredFile(f"{spills}/{name}", bool(kept))
+    stored = dict.fromkeys(transcript.address.folder for transcript in session.transcripts)
+    roots = (False, catalog.tree, stored), (True, catalog.archive, catalog.kept_folders(session))
+    for kept, root, folders in roots:
+        for spills in (f"{PROJECTS}/{folder}/{session.id}/{SPILLS}" for folder in folders):
+            if name in root.folder(spills).files:
+                return StoredFile(f"{spills}/{name}", kept)
     return None
 
 

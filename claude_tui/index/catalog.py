@@ -24,7 +24,7 @@ class Scope(NamedTuple):
 
     project: str = ""
     session: str = ""
-    transcript: str = ""  # its name within the project's folder
+    transcript: str = ""  # its name within the project's folder, or its id if that is taken
 
     @property
     def is_store(self) -> bool:
@@ -47,6 +47,7 @@ class Session(NamedTuple):
     folder_bytes: Sequence[tuple[str, int]]  # the part that lies in project folders
     is_kept: bool
     plans: Sequence[str]  # the slugs whose plans count toward it
+    namesakes: frozenset[int]  # the transcripts that have the name of an earlier one
 
     @property
     def main(self) -> Transcript:
@@ -68,9 +69,23 @@ class Session(NamedTuple):
     def scope(self) -> Scope:
         return Scope(session=self.id)
 
+    def name_of(self, transcript: Transcript) -> str:
+        return str(transcript.id) if transcript.id in self.namesakes else transcript.address.name
+
     def scope_of(self, transcript: Transcript) -> Scope:
-        name = "" if transcript.id == self.main.id else transcript.address.name
+        name = "" if transcript.id == self.main.id else self.name_of(transcript)
         return Scope(session=self.id, transcript=name)
+
+    @property
+    def stored(self) -> list[Transcript]:
+        return [transcript for transcript in self.transcripts if not transcript.kept]
+
+    @property
+    def stubs(self) -> list[Transcript]:
+        """Bookkeeping that a client wrote under the session's name after the sweep had taken it."""
+        if not (self.is_swept and self.facts.messages):
+            return []
+        return [transcript for transcript in self.stored if transcript.address.is_main]
 
     def holdings(self, root: Folder) -> Iterator[Holding]:
         """All its files under a root, with the plans that it shares."""
@@ -108,7 +123,7 @@ class Catalog(NamedTuple):
     transcripts: Mapping[int, Transcript] = {}
     config: Config = Config()
     running: frozenset[str] = frozenset()
-    archived_in: Mapping[str, str] = {}  # the archive's folder for each kept session
+    archived_in: Mapping[str, Sequence[str]] = {}  # the archive's folders for each kept session
     policy: Policy | None = None  # None until more than the transcripts has been looked at
     memo: dict[object, Any] | None = None
 
@@ -152,10 +167,10 @@ class Catalog(NamedTuple):
         return [session for session in self.members(scope) if not session.is_stray]
 
     def transcripts_in(self, scope: Scope) -> list[Transcript]:
-        found = [t for session in self.members(scope) for t in session.transcripts]
-        return (
-            [t for t in found if t.address.name == scope.transcript] if scope.transcript else found
-        )
+        sessions = self.members(scope)
+        if scope.transcript:
+            return [t for s in sessions for t in s.transcripts if s.name_of(t) == scope.transcript]
+        return [t for session in sessions for t in session.transcripts]
 
     def file_ids(self, scope: Scope) -> list[int]:
         return [transcript.id for transcript in self.transcripts_in(scope)]
@@ -168,10 +183,14 @@ class Catalog(NamedTuple):
         session = self.sessions.get(prompt.session)
         return session if session and session.main.address.is_main else None
 
+    def kept_folders(self, session: Session) -> list[str]:
+        """Where the archive has it, which may be folders that it has since left. The best first."""
+        own = session.main.address.folder
+        return sorted(self.archived_in.get(session.id, [own]), key=lambda folder: folder != own)
+
     def kept_holdings(self, session: Session) -> Iterator[Holding]:
-        """Its files in the archive, which may be filed under the folder that it has since left."""
-        folder = self.archived_in.get(session.id, session.main.address.folder)
-        paths = (t.address._replace(folder=folder) for t in session.transcripts)
+        folders = self.kept_folders(session)
+        paths = (t.address._replace(folder=name) for name in folders for t in session.transcripts)
         return holdings(self.archive, session.id, paths, sorted(session.slugs))
 
     def resolve(self, given: str) -> Session:

@@ -1,14 +1,14 @@
 """Makes the catalog: sessions gathered into projects, redoing only the projects that changed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
 from claude_tui.index.catalog import Catalog, Project, Session
 from claude_tui.index.grouping import SessionGrouper
 from claude_tui.index.placing import KnownPaths, path_in_records
-from claude_tui.store.layout import PROJECTS
+from claude_tui.store.layout import PROJECTS, owner_of_file
 from claude_tui.store.location import Store
 from claude_tui.store.tree import Folder
 from claude_tui.store.worktrees import repository_of
@@ -86,7 +86,7 @@ class Cataloguer:
         """`seen` with its sessions and projects filled in."""
         is_same = seen.archive is self._last.archive
         seen = seen._replace(
-            archived_in=self._last.archived_in if is_same else dict(_archived(seen.archive))
+            archived_in=self._last.archived_in if is_same else _archived(seen.archive)
         )
         members = sorted(
             self._grouper.sessions(seen, known), key=attrgetter("updated"), reverse=True
@@ -140,6 +140,16 @@ def _loose_bytes(tree: Folder, groups: list[_Gathered], homes: _Homes) -> dict[s
     return loose
 
 
-def _archived(archive: Folder) -> Iterator[tuple[str, str]]:
-    for name, folder in archive.folder(PROJECTS).folders.items():
-        yield from ((file[:-6], name) for file in folder.files if file.endswith(".jsonl"))
+def _archived(archive: Folder) -> dict[str, list[str]]:
+    """The folders of each session, that of its newest transcript first."""
+    transcripts = [
+        (-file.mtime, owner_of_file(file_name), name)
+        for name, folder in archive.folder(PROJECTS).folders.items()
+        for file_name, file in folder.files.items()
+        if file_name.endswith(".jsonl")
+    ]
+    folders: dict[str, list[str]] = {}
+    for _, session, name in sorted(transcripts):
+        if name not in folders.setdefault(session, []):
+            folders[session].append(name)
+    return folders

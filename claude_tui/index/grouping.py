@@ -10,6 +10,8 @@ from claude_tui.store.holdings import holdings
 from claude_tui.store.layout import PROJECTS, SESSION_FILES, SESSION_FOLDERS, owner_of
 from claude_tui.store.tree import Folder, differences
 
+_NONE = frozenset[int]()
+
 
 class SessionGrouper:
     def __init__(self) -> None:
@@ -64,11 +66,17 @@ def _plans_by_session(seen: Catalog) -> dict[str, tuple[str, ...]]:
     return plans
 
 
-def _rank(transcript: Transcript) -> tuple[bool, bool, float, str]:
+def _rank(transcript: Transcript) -> tuple[bool, bool, bool, float, str]:
     """The main transcript first (the newest, if there are copies), then the rest as they began."""
     is_main = transcript.address.is_main
     order = -transcript.file.mtime if is_main else transcript.facts.started
-    return not is_main, is_main and not transcript.facts.messages, order, transcript.path
+    is_stub = is_main and not transcript.facts.messages
+    return not is_main, is_stub, is_main and transcript.kept, order, transcript.path
+
+
+def _namesakes(transcripts: list[Transcript]) -> frozenset[int]:
+    first = {t.address.name: t.id for t in reversed(transcripts)}
+    return frozenset(t.id for t in transcripts if first[t.address.name] != t.id) or _NONE
 
 
 def _session(
@@ -99,4 +107,5 @@ def _session(
         [(holding.folder, holding.bytes) for holding in held if holding.folder],
         id in seen.archived_in,
         slugs,
+        _namesakes(transcripts) if len(group) > 1 else _NONE,
     )

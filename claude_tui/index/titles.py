@@ -47,8 +47,8 @@ class Titles:
 
     def of_further(self, transcript: Transcript) -> str:
         """For a subagent, or another transcript that is not a session's main one."""
-        if is_earlier_copy(transcript):
-            return "Earlier kept copy"
+        if is_earlier_copy(transcript) or (transcript.kept and transcript.address.is_main):
+            return "Another kept copy"
         if transcript.address.is_main:
             return f"Copy in {transcript.address.folder}"
 

@@ -11,13 +11,13 @@ from claude_tui.index.catalog import Problem, Scope
 from claude_tui.index.index import Index
 from claude_tui.index.rows import Rows
 from claude_tui.index.transcript import Transcript
+from claude_tui.masking import Masker
 from claude_tui.progress import Progress, unwatched
 from claude_tui.search.folding import fold, position_of
 from claude_tui.search.needles import needles_for
 from claude_tui.search.query import Query
 from claude_tui.search.scanner import Scanner, Span
 from claude_tui.search.sources import Source, ToolNames, conversation_sources, rows_in
-from claude_tui.secret_rules import Masker
 from claude_tui.store.digest import BROKEN, CALL, FAILED, RESULT, SHOWN, TITLE
 from claude_tui.store.files import read_side_file
 from claude_tui.store.layout import PROMPT_LOG
@@ -157,14 +157,18 @@ class Search:
         if self._query.kinds:
             return
         part = Part(Role.RESULT, read_side_file(self._index.locate(source.path, source.kept)))
+        if self._query.only_errors:
+            part = part._replace(failed=bool(self._tool_of_spill(source, only_errors=True)))
         if match := self._match([part], lambda _: self._tool_of_spill(source)):
             line = part.text.count("\n", 0, match[1]) + 1
             where = source.session, source.path, source.kept, line, None, 0, source.file.mtime
             yield Hit(*where, "spilled output", self._context(*match))
 
-    def _tool_of_spill(self, source: Source) -> str:
+    def _tool_of_spill(self, source: Source, only_errors: bool = False) -> str:
         """That of the result that names it."""
-        query = Query((fold(source.path.rpartition("/")[2]),), roles=(Role.RESULT,))
+        query = Query(
+            (fold(source.path.rpartition("/")[2]),), roles=(Role.RESULT,), only_errors=only_errors
+        )
         naming = Search(self._index, Scope(session=source.session), query, self._mask)
         places = (hit.place for hit in naming.hits() if hit.transcript)
         return next(places, "").removesuffix(" result")
@@ -188,7 +192,9 @@ def offsets_holding(
     index: Index, transcript: Transcript, terms: tuple[str, ...], progress: Progress
 ) -> list[int]:
     """The records of one transcript whose text in the viewer has all the terms."""
-    scope = Scope(session=transcript.owner, transcript=transcript.address.name)
+    if not (session := index.catalog.session_of(transcript.id)):
+        return []
+    scope = Scope(session=session.id, transcript=session.name_of(transcript))
     search = Search(index, scope, Query(terms), Masker(reveal=True))
     search.progress = progress
     hits = search.hits()

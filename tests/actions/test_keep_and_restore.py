@@ -115,6 +115,62 @@ def test_restore_never_overwrites_newer_data_nor_makes_a_second_copy(home, cli):
     assert data(home.archive) == data(home.root)
 
 
+def in_two_folders(home, stale):
+    """As a user leaves it who renames a project and copies its history."""
+    script = home.session("The beginning", days_ago=5)
+    copy = home.put(
+        f"projects/{stale}/{script.session}.jsonl", (home.root / script.path).read_bytes(), 5
+    )
+    script.prompt("The sequel").save(home.root)
+    os.utime(home.root / script.path)
+    return script, copy
+
+
+@pytest.mark.parametrize("stale", ["-a", "-z"])
+def test_of_two_folders_both_are_kept_once_and_the_newer_is_restored(home, cli, stale):
+    script, copy = in_two_folders(home, stale)
+    cli("keep", "--all")
+    both = data(home.root)
+    assert (cli.json("keep", "--all")["steps"], data(home.archive)) == ([], both)
+    copy.unlink()
+    assert (cli.json("keep", "--all")["steps"], len(cli.rows("search", "beginning"))) == ([], 1)
+    shutil.rmtree(home.root / "projects")
+    cli("restore", script.session, "--yes")
+    assert data(home.root) == {script.path: both[script.path]}
+    cli("delete", script.session, "--kept", "--permanent", "--yes")
+    assert data(home.root) == data(home.archive) == {}
+
+
+@pytest.mark.parametrize("keeps_again", [False, True])
+def test_bookkeeping_written_after_the_sweep_does_not_displace_a_conversation(
+    home, cli, keeps_again
+):
+    script = home.session("Precious")
+    whole, stub = data(home.root)[script.path], b'{"type":"cost-state"}\n'
+    cli("keep", "--all")
+    (home.root / script.path).write_bytes(stub)
+    if keeps_again:
+        cli("keep", "--all")
+        assert cli.json("keep", "--all")["steps"] == []
+        assert sorted(data(home.archive).values()) == sorted([whole, stub])
+    assert [row["title"] for row in cli.rows("sessions")] == ["Precious"]
+    assert len(cli.rows("search", "precious")) == 1
+    cli("restore", script.session, "--yes")
+    assert data(home.root)[script.path] == whole
+    assert sorted(data(home.root).values()) == sorted([whole, stub])
+
+
+def test_turns_written_after_the_sweep_do_not_hide_the_kept_ones(home, cli):
+    script = home.session("Before")
+    cli("keep", "--all")
+    (home.root / script.path).unlink()
+    script.prompt("Afterwards " * 500).save(home.root)
+    assert [
+        hit["kept"] for word in ("before", "afterwards") for hit in cli.rows("search", word)
+    ] == [True, False]
+    assert "Before" in cli("show", script.session).out
+
+
 @pytest.mark.parametrize("fault", [killed_at("replace", 3), with_file_size_limit(15_000)])
 @pytest.mark.parametrize("action", ["keep", "restore"])
 def test_a_stopped_action_leaves_whole_files_and_can_run_again(home, cli, action, fault):

@@ -47,15 +47,23 @@ def test_what_survives_is_listed_and_removed_only_if_asked(home, cli):
                     encode({"project": project, "pastedContents": {"1": {"contentHash": paste}}})
                 )
         cli("keep", script.session)
-        survivors = {
-            step["file"] for step in cli.json("purge", script.cwd, "--yes", *flags)["survivors"]
-        }
+        planned = {s["file"] for s in cli.json("purge", script.cwd, "--dry-run", *flags)["steps"]}
+        survivors = {s["file"] for s in cli.json("purge", script.cwd, "--yes", *flags)["survivors"]}
         own = {f"paste-cache/own{len(flags)}.txt", f"plans/{script.slug}.md"}
         assert calls()[-1] == [["project", "purge", script.cwd, "--yes"], str(home.path), None]
-        assert own | {script.path} <= survivors
+        assert own | {script.path} <= (planned if flags else survivors)
+        assert bool(survivors) == (not flags)
         assert {(home.root / path).exists() for path in own} == {not flags}
         assert (home.archive / script.path).exists() == (not flags)
     assert (home.root / "paste-cache/both.txt").exists()
+
+
+def test_a_purge_that_left_the_sessions_fails_and_removes_nothing_more(home, cli):
+    script, _ = full_session(home), home.fake_claude()
+    cli("keep", "--all")
+    before, result = data(home.root), cli("purge", script.cwd, "--yes", "--leftovers")
+    assert (result.code, "left it in place" in result.err) == (1, True)
+    assert data(home.root) == data(home.archive) == before
 
 
 def test_purge_refuses_what_would_take_too_much(home, cli):
