@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
-PRIVATE_KEY = "private key"
+PRIVATE_KEY, _ASSIGNMENT = "private key", "assigned secret"
 _DOTS = "••••••••"
 # The most text that one secret spans, and the most before it that decides whether it is one.
 LONGEST_SECRET, _LONGEST_LEAD = 16_384, 80
-_CONTEXT = 200  # room for a name before a value, or for the first line of a private key
+
+# A colour code soon after an anchor may hide a secret from the patterns.
+_RAW_COLOUR = rb"[^\x1b\\]{0,60}+(?:\\{1,3}\")?(?:\x1b|\\u001[bB])"
 
 _PLACEHOLDER = (
     r"[Ee]xample|EXAMPLE|[Pp]laceholder|PLACEHOLDER|[Yy]our[-_A-Z]|YOUR[-_]|xxxxx|XXXXX|0{8}"
@@ -20,9 +22,12 @@ _PLACEHOLDER = (
 _NOT_A_PASSWORD = (
     r"(?i)[$%<{\[].*|.*pass(w(or)?d)?|pwd?|secret|token|postgres|root|admin|guest|test"
 )
+# Only an option, a header or a variable takes its value after a mere space.
+_BEFORE_A_SPACE = r"--.*|[Bb]earer|[A-Z_]+_[A-Z]+"
 _HARMLESS_NAME = (
     r"(?i)(pub(lic|lishable)?|cache|idempotency|primary|foreign|sort|partition|object|page|next"
     r"|continuation|cursor|sync|resume|site|gpg|host)[-_]?(key|token)"
+    r"|key(word|board|code|frame|map|press|stroke|s$)|(mon|tur|hot|hoc|don)key"
     r"|[-_](id|hash|sha\d*|path|file|dir|url|uri|name|arn|prefix|version|at|fingerprint)$"
 )
 
@@ -34,6 +39,7 @@ def _is_real(value: str) -> bool:
 def _is_random(value: str) -> bool:
     """Whether letters, capitals and digits alternate as they do in keys but not in names."""
     turns = len(re.findall(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])|[a-z](?=[A-Z])", value))
+    turns += len(re.findall(r"[!@#$%^&]\w", value)) if len(value) >= 32 else 0
     in_words = sum(map(len, re.findall(r"[A-Z][a-z]{3,}|(?<![^-_./])[a-z]{3,}(?![^-_./])", value)))
     if not re.search(r"\d", value) and turns < max(5, len(value) / 6):
         return False
@@ -56,12 +62,18 @@ class Rule(NamedTuple):
 
 
 # Backslashes are allowed before quotes and slashes so that the patterns also match raw JSON.
-_ASSIGNED = r"""\\{0,3}["']?[ \t]{0,20}[=:][ \t]{0,20}\\{0,3}["']?"""
-_QUOTED = r"""(?<=["'])(?![$%<{])[^\s"'\\:]{10,512}+(?=\\{0,3}["'])"""
-_BARE = r"(?:[\w+/=.~!@#$%^*-]|\\/|&(?!\w+=)){10,512}+(?![(\[<])"
-_VALUE = f"({_QUOTED}|{_BARE})"
-_KEY_NAMES = "KEY|_key|-key|-Key|ikey|iKey|sKey|eKey|tKey|SECRET|ecret|PASSW|PASS=|assw"
-_TOKEN_NAMES = "TOKEN|oken=|oken:|oken\"|oken\\|oken'|oken ="
+_QUOTE = r"""(?:\\{0,3}["'`])"""
+_TYPE = r"(?::[ \t]?&?[A-Za-z]{3,10}[ \t]?(?==))?"
+_OPERATOR = rf"{_QUOTE}?\]?{_TYPE}[ \t]{{0,40}}+(?:=>|:=|[=:>])(?:\*\*)?[ \t]{{0,40}}+"
+_ASSIGNED = rf"(?:{_OPERATOR}|(?<! key) )(?:b?{_QUOTE})?"
+_QUOTED = rf"""(?<=["'`])(?![<{{]|[$%][{{(])[^\s"'`\\:]{{10,512}}+(?={_QUOTE})"""
+# A line of a .env file, where a value may hold any punctuation.
+_TO_LINE_END = r"""(?<=[A-Z]=)(?!\$[{(])[\w!@#$%^&*()=+-]{32,512}+(?=\\[nr]|["\r\n]|\Z)"""
+_BARE = r"(?:[\w+/=.~!@#$%^*-]|\\/|&(?!\w+=)){10,512}+(?![(\[]|<\w)"
+_VALUE = rf"(?=[^\s\dA-Z]{{0,512}}+[\dA-Z])({_QUOTED}|{_TO_LINE_END}|{_BARE})"
+_KEY_NAMES = "KEY|key|Key|SECRET|ecret|PASSW|PASS=|assw"
+# Not "oken" alone, which every response has in its usage.
+_TOKEN_NAMES = "TOKEN|oken=|oken:|oken\"|oken\\|oken'|oken =|oken  |oken_|oken>|-token "
 _PEM_END = r"-----END[A-Z ]{0,30}-----"
 
 RULES = (
@@ -99,12 +111,14 @@ RULES = (
         "password in a URL", "://",
         r"://[^\s:/@\"'\\]{0,64}+:([^\s/\"'\\]{3,256})@[\w\[]", _is_password,
     ),
-    Rule("bearer token", "Bearer ", rf"Bearer {_VALUE}", _is_random),
+    Rule("bearer token", "earer ", rf"earer {_VALUE}", _is_random),
     Rule(
-        "assigned secret", f"{_KEY_NAMES}|{_TOKEN_NAMES}",
+        _ASSIGNMENT, f"{_KEY_NAMES}|{_TOKEN_NAMES}",
         rf"[\w-]{{1,40}}+{_ASSIGNED}{_VALUE}", _is_random,
     ),
 )  # fmt: skip
+
+_KNOWN_BY_NAME = ("password in a URL", "bearer token", _ASSIGNMENT)
 
 ANCHORS = tuple(dict.fromkeys(anchor for rule in RULES for anchor in rule.anchors.split("|")))
 
@@ -115,6 +129,11 @@ class Secret(NamedTuple):
     end: int
     value: str
     masked: str
+
+    @property
+    def needs_its_name(self) -> bool:
+        """Whether the rules miss it where it stands alone, and it is too odd to be chance there."""
+        return self.kind in _KNOWN_BY_NAME and len(self.value) >= 10 and _is_random(self.value)
 
 
 @cache
@@ -134,14 +153,28 @@ def _raw_rules_at(anchor: int) -> list[tuple[Rule, re.Pattern[bytes]]]:
     return [(rule, re.compile(rule.pattern.encode())) for rule, _ in _rules_at(anchor)]
 
 
+@cache
+def _any_raw_at(anchor: int) -> Callable[[memoryview, int], object]:
+    """One call that turns down nearly every anchor."""
+    patterns = (pattern.pattern for _, pattern in _raw_rules_at(anchor))
+    return re.compile(b"|".join((*patterns, _RAW_COLOUR))).match
+
+
 def may_be_secret(data: memoryview, anchor: int, start: int) -> bool:
     """Whether the raw bytes of a file, JSON or not, are worth decoding at an anchor."""
+    if not _any_raw_at(anchor)(data, start):
+        return False
     for rule, pattern in _raw_rules_at(anchor):
-        if match := pattern.match(data, start):
-            value = bytes(match[pattern.groups]).decode("latin-1").replace("\\/", "/")
-            if rule.check(value):
-                return True
-    return False
+        if not (match := pattern.match(data, start)):
+            continue
+        at = match.start(pattern.groups)
+        spans = (max(0, start - _LONGEST_LEAD), start), (start, at), (at, match.end(pattern.groups))
+        lead, head, value = (str(data[first:last], "latin-1") for first, last in spans)
+        if rule.check(value.replace("\\/", "/")) and (
+            rule.kind != _ASSIGNMENT or _is_telling(re.sub(r"\\[nrt]", "\n", lead), head, value)
+        ):
+            return True
+    return re.compile(_RAW_COLOUR).match(data, start) is not None
 
 
 def _stands_alone(lead: str) -> bool:
@@ -152,9 +185,16 @@ def _stands_alone(lead: str) -> bool:
     return not lead[-1].isalnum() and not (run and _is_random(run[0]))
 
 
-def _has_telling_name(lead: str, match: re.Match[str]) -> bool:
-    before = re.split(r"[^\w-]", lead)[-1]
-    return not re.search(_HARMLESS_NAME, before + re.split(r"[^\w-]", match[0])[0])
+def _is_telling(lead: str, head: str, value: str) -> bool:
+    """Whether a value's name makes it a secret. `head` runs from the anchor up to the value."""
+    rest = re.split(r"[^\w-]", head)[0]
+    name = re.split(r"[^\w-]", lead)[-1] + rest
+    if head[len(rest) :].strip("\\\"'`") == " " and not re.fullmatch(_BEFORE_A_SPACE, name):
+        return False
+    is_vague = name in ("key", "Key") and not re.search(r"(?i)(api|secret|access|private) $", lead)
+    if is_vague and not (re.search("[A-Z]", value) and re.search("[a-z]", value)):
+        return False  # a hash or an id, as caches and lists have
+    return not re.search(_HARMLESS_NAME, name)
 
 
 def _secret_at(text: str, anchor: int, start: int) -> Secret | None:
@@ -170,7 +210,7 @@ def _secret_at(text: str, anchor: int, start: int) -> Secret | None:
             # The same key is quoted with line numbers, diff signs and escaped line breaks.
             body = "".join(re.findall(r"(?:\\n|\+(?=.{64}))?([A-Za-z0-9+/=]{40,})", value))
             return Secret(rule.kind, *match.span(1), body, _DOTS)
-        elif _has_telling_name(lead, match):
+        elif _is_telling(lead, text[start : match.start(1)], value):
             shown = value[:3] if len(value) >= 24 else ""
             return Secret(rule.kind, *match.span(1), value, shown + _DOTS)
     return None
@@ -191,38 +231,3 @@ def find_secrets(text: str) -> Iterator[Secret]:
             held = found
     if held:
         yield held
-
-
-class Masker:
-    """Hides secrets in the text that passes through it, and counts them."""
-
-    def __init__(self, reveal: bool = False) -> None:
-        self.reveal = reveal
-        self.count = 0
-
-    def __call__(self, text: str, start: int = 0, end: int | None = None) -> str:
-        """`text[start:end]`, masked before it is cut so that no part of a secret shows."""
-        end = len(text) if end is None else min(end, len(text))
-        if self.reveal:
-            return text[start:end]
-        first, last = _context_start(text, start), _context_end(text, end)
-        pieces, position = list[str](), start
-        for secret in find_secrets(text[first:last]):
-            if first + secret.end > position and first + secret.start < end:
-                pieces += text[position : first + secret.start], secret.masked
-                position = first + secret.end
-                self.count += 1
-        return "".join(pieces) + text[position:end]
-
-
-def _context_start(text: str, start: int) -> int:
-    """Where a secret that covers `start` could begin. Only a private key has spaces in it."""
-    reach = max(0, start - LONGEST_SECRET)
-    key_head = text.rfind("-----BEGIN", reach, start + len("-----BEGIN"))
-    word = max(reach, text.rfind(" ", reach, start), text.rfind("\n", reach, start))
-    return max(0, min(word, key_head if key_head >= 0 else word) - _CONTEXT)
-
-
-def _context_end(text: str, end: int) -> int:
-    gaps = (text.find(space, end, end + LONGEST_SECRET) for space in " \n")
-    return min((gap for gap in gaps if gap >= 0), default=end + LONGEST_SECRET) + _CONTEXT

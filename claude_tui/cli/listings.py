@@ -87,8 +87,8 @@ def projects(call: Call) -> None:
 @command(*SCOPED, "since", "reveal", "json")
 def sessions(call: Call) -> None:
     """The sessions, newest first."""
+    from claude_tui.masking import Masker
     from claude_tui.render.titles import title_line
-    from claude_tui.secret_rules import Masker
 
     index, clock, catalog, mask = call.index, call.clock, call.index.catalog, Masker(call.reveal)
     found = [s for s in catalog.conversations(call.scope) if s.updated >= call.since]

@@ -39,8 +39,8 @@ _FORMATS = {".md": "markdown", ".html": "html", ".htm": "html"}
 def show(call: Call, session: str, format: str | None, output: Path | None, force: bool) -> None:
     """Export a session, or a transcript file, with its subagents. Secrets are masked."""
     from claude_tui.actions.export import Exists, write_export
+    from claude_tui.masking import Masker
     from claude_tui.render.export import export, masking_note
-    from claude_tui.secret_rules import Masker
 
     file = call.use_file(session)
     found = call.index.catalog.session_of(file) if file else call.session(session)

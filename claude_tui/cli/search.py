@@ -18,8 +18,8 @@ from claude_tui.cli.output import (
     write,
 )
 from claude_tui.errors import Refusal
+from claude_tui.masking import Masker
 from claude_tui.render.sanitise import one_line
-from claude_tui.secret_rules import Masker
 
 
 class _Trouble(click.ClickException):
@@ -36,7 +36,7 @@ def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
     in:thinking, in:tool, in:title, tool:NAME, type:TYPE, project:PATH, since:7d, is:error and
     not:WORD. A query that starts with a dash goes after --.
     """
-    from claude_tui.search.query import parse_query
+    from claude_tui.search.query import filter_hints, parse_query
     from claude_tui.search.text import Search
 
     call.transcripts_only, count, session = True, 0, None
@@ -52,7 +52,7 @@ def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
         from claude_tui.render.hits import printed_lines
     marked = query.terms if has_colour() else ()
     with closing(finder.hits()) as hits:
-        for count, hit in enumerate(islice(hits, limit), 1):
+        for count, hit in enumerate(islice(hits, limit and min(limit, sys.maxsize)), 1):
             if call.json:
                 row = {
                     "session": hit.session or None,
@@ -75,6 +75,8 @@ def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
         tell(f"{path} was not searched: {why}")
     if not count and not call.json and sys.stderr.isatty():
         tell(f"Nothing found in {finder.files:,} files.")
+    for hint in () if count else filter_hints(" ".join(words), call.clock):
+        tell(hint)
     if finder.problems and not count:
         sys.exit(2)
     call.end(count)

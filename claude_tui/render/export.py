@@ -8,12 +8,13 @@ from typing import NamedTuple
 from claude_tui.conversation.conversation import Conversation
 from claude_tui.conversation.items import Block, Item
 from claude_tui.index.catalog import Session
+from claude_tui.masking import Masker
 from claude_tui.render.heading import session_facts
 from claude_tui.render.markdown import parser
 from claude_tui.render.sanitise import clean, one_line
 from claude_tui.render.transcript import body_of, label_of
 from claude_tui.render.view import View
-from claude_tui.secret_rules import Masker
+from claude_tui.search.secrets import Auditor, Findings
 from claude_tui.store.parts import Role
 from claude_tui.store.tools import Form, Panel, tool_name
 from claude_tui.words import counted
@@ -159,6 +160,9 @@ _FORMATS = {
 def export(view: View, session: Session, format: str, mask: Masker) -> Iterator[str]:
     """The session and then its subagents. `mask` ends up with the count of what it hid."""
     write = _FORMATS[format]
+    if not mask.reveal:
+        view.mask.known |= Auditor(view.index, Findings()).audit(session.scope, view.progress).known
+        mask.known = view.mask.known
     if format == "html":
         title = html.escape(one_line(view.title(session)))
         yield f"{_HTML_HEAD}<title>{title}</title>\n<style>{_STYLE}</style>\n"

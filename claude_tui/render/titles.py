@@ -1,6 +1,6 @@
 """A title as it is shown."""
 
-from claude_tui.secret_rules import Masker
+from claude_tui.masking import Masker
 
 _LONGEST = 200
 

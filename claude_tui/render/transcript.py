@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from claude_tui.clock import Clock
 from claude_tui.conversation.items import Block, Item
+from claude_tui.masking import Masker
 from claude_tui.render.figures import exact_time, size
 from claude_tui.render.lines import Line, clipped, width_of
 from claude_tui.render.pieces import Piece, markdown_pieces, panel_pieces, prefixed, text_pieces
-from claude_tui.secret_rules import Masker
 from claude_tui.store.parts import Part, Role
 from claude_tui.store.tools import FAILED, Form, Panel, ToolUse, tool_name
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, TypeVar
 from claude_tui.clock import Clock
 from claude_tui.index.catalog import Catalog, Scope, Session
 from claude_tui.index.index import Index
+from claude_tui.masking import Masker
 from claude_tui.progress import Progress, unwatched
 from claude_tui.render.lines import Line
 from claude_tui.render.titles import title_line
-from claude_tui.secret_rules import Masker
 
 if TYPE_CHECKING:
     from claude_tui.render.sheet import Sort, Table

@@ -16,6 +16,11 @@ PLACES = {
     "tool": (Role.CALL, Role.RESULT),
     "title": (Role.TITLE,),
 }
+_FILTER_VALUES = {
+    "in": ", ".join(PLACES),
+    "is": "error",
+    "since": "a span such as 7d, or a date such as 2026-03-01",
+}
 # A quote only closes a phrase at the end of a word, so that a phrase can hold quotes.
 _TOKEN = re.compile(r'(?:(in|is|tool|type|project|since|not):(?!//))?(?:"(.+?)"(?!\S)|(\S+))', re.S)
 
@@ -48,7 +53,7 @@ def _with_filter(query: Query, name: str, value: str, clock: Clock) -> Query | N
         case "type":
             return query._replace(kinds=(*query.kinds, value))
         case "project":
-            return query._replace(projects=(*query.projects, fold(value)))
+            return query._replace(projects=(*query.projects, fold(value.rstrip("/\\") or value)))
         case "not":
             return query._replace(excluded=(*query.excluded, fold(value)))
         case "since":
@@ -69,3 +74,13 @@ def parse_query(text: str, clock: Clock) -> Query:
         filtered = _with_filter(query, name, value, clock) if name else None
         query = filtered or query._replace(terms=(*query.terms, fold(token[0] if name else value)))
     return query
+
+
+def filter_hints(text: str, clock: Clock) -> list[str]:
+    """For when nothing is found: each word that may be a mistyped filter."""
+    return [
+        f"{token[0]} was searched as text. As a filter, {token[1]}: takes {takes}."
+        for token in _TOKEN.finditer(text)
+        if (takes := _FILTER_VALUES.get(token[1]))
+        and not _with_filter(Query(), token[1], token[2] or token[3], clock)
+    ]

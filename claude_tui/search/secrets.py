@@ -1,6 +1,6 @@
 """The audit: every credential in a scope, and every place that holds it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from hashlib import sha256
 from typing import NamedTuple
@@ -9,9 +9,10 @@ from claude_tui.errors import reason
 from claude_tui.index.catalog import Catalog, Problem, Scope
 from claude_tui.index.index import Index
 from claude_tui.index.transcript import Transcript
+from claude_tui.masking import KnownSecrets
 from claude_tui.progress import Progress, unwatched
 from claude_tui.search.needles import Needles
-from claude_tui.search.scanner import CHUNK, Scanner, Span
+from claude_tui.search.scanner import CHUNK, Scanner, Sieve, Span
 from claude_tui.search.sources import Source, ToolNames, is_text, rows_in
 from claude_tui.secret_rules import ANCHORS, LONGEST_SECRET, Secret, find_secrets, may_be_secret
 from claude_tui.store import layout
@@ -63,8 +64,35 @@ class Leak(NamedTuple):
     places: list[Place]
 
 
-class Findings(dict[tuple[str, bool], tuple[File, list[tuple[Secret, Place]]]]):
-    """What was found in each file, so that asking again costs only what changed."""
+_Key = tuple[str, bool]  # a file's path, and whether it is kept
+_Found = tuple[Secret, Place]
+
+
+class _Pass:
+    """One way to find secrets, with what it found in each file."""
+
+    def __init__(
+        self, find: Callable[[str], Iterator[Secret]], texts: Sequence[str], sieve: Sieve
+    ) -> None:
+        self.find, self.texts, self.sieve = find, texts, sieve
+        self.by_file: dict[_Key, tuple[File, list[_Found]]] = {}
+
+    def scanner(self) -> Scanner:
+        needles = [text.encode() for text in self.texts]
+        return Scanner(Needles(needles, needles), self.sieve, LONGEST_SECRET, exact=True)
+
+
+class Findings:
+    """What was found so far, so that asking again costs only what changed."""
+
+    def __init__(self) -> None:
+        self.by_rules = _Pass(find_secrets, ANCHORS, may_be_secret)
+        self._by_value = _Pass(find_secrets, (), may_be_secret)
+
+    def by_value(self, known: KnownSecrets) -> _Pass:
+        if set(known.values) != set(self._by_value.texts):
+            self._by_value = _Pass(known.find, known.values, lambda *_: True)
+        return self._by_value
 
 
 class Audit(NamedTuple):
@@ -72,6 +100,7 @@ class Audit(NamedTuple):
     files: int
     bytes: int
     problems: list[Problem]
+    known: KnownSecrets
 
 
 def _paths(index: Index, scope: Scope, kept: bool) -> list[str]:
@@ -96,8 +125,8 @@ def _source(catalog: Catalog, path: str, kept: bool, file: File) -> Source:
 
 
 class Auditor:
-    def __init__(self, index: Index, known: Findings) -> None:
-        self._index, self._known = index, known
+    def __init__(self, index: Index, findings: Findings) -> None:
+        self._index, self._findings = index, findings
 
     def audit(self, scope: Scope, progress: Progress = unwatched) -> Audit:
         index, catalog = self._index, self._index.catalog
@@ -108,67 +137,79 @@ class Auditor:
             for path, file in root.walk(top)
             if is_text(path) and not layout.is_off_limits(path)
         }
-        changed = [key for key, file in files.items() if self._known.get(key, (None,))[0] != file]
-        problems = self._scan([_source(catalog, *key, files[key]) for key in changed], progress)
+        problems: list[Problem] = []
+        found = self._scan(self._findings.by_rules, files, progress, problems)
+        named = (secret for secret, _ in found if secret.needs_its_name)
+        known = KnownSecrets(secret for secret in named if secret.value not in catalog.sessions)
+        if known.values:
+            found += self._scan(self._findings.by_value(known), files, progress, problems)
         logged = {prompt.line: prompt.session for prompt in index.prompts_in(scope)}
         leaks: dict[str, Leak] = {}
-        for secret, place in (found for key in files for found in self._known.get(key, (0, []))[1]):
+        listed = set[object]()
+        for secret, place in found:
             if place.file == layout.PROMPT_LOG:
                 if place.line not in logged and not scope.is_store:
                     continue
                 place = place._replace(session=logged.get(place.line, ""))
             id = sha256(secret.value.encode()).hexdigest()[:16]
             leak = leaks.setdefault(id, Leak(id, secret.kind, secret.masked, secret.value, []))
-            if not leak.places or leak.places[-1][:3] != place[:3]:
+            if (id, place[:3]) not in listed:
+                listed.add((id, place[:3]))
                 leak.places.append(place)
         for leak in leaks.values():
             leak.places.sort(key=lambda place: (place.kept, not place.transcript, *place[:3]))
-        found = sorted(leaks.values(), key=lambda leak: (leak.kind.lower(), leak.id))
-        return Audit(found, len(files), sum(file.size for file in files.values()), problems)
+        ordered = sorted(leaks.values(), key=lambda leak: (leak.kind.lower(), leak.id))
+        size = sum(file.size for file in files.values())
+        return Audit(ordered, len(files), size, list(dict.fromkeys(problems)), known)
 
-    def _scan(self, sources: list[Source], progress: Progress) -> list[Problem]:
-        anchors = [anchor.encode() for anchor in ANCHORS]
-        scanner = Scanner(Needles(anchors, anchors), may_be_secret, LONGEST_SECRET, exact=True)
-        files = [source.target(self._index) for source in sources]
-        done, total, problems = 0, sum(file.size for file in files), []
-        with closing(scanner.scan(files)) as scan:
-            for source, spans in zip(sources, scan, strict=True):
+    def _scan(
+        self, way: _Pass, files: dict[_Key, File], progress: Progress, problems: list[Problem]
+    ) -> list[_Found]:
+        index, by_file = self._index, way.by_file
+        changed = [key for key, file in files.items() if by_file.get(key, (None,))[0] != file]
+        sources = [_source(index.catalog, *key, files[key]) for key in changed]
+        targets = [source.target(index) for source in sources]
+        done, total = 0, sum(target.size for target in targets)
+        with closing(way.scanner().scan(targets)) as scan:
+            for key, source, spans in zip(changed, sources, scan, strict=True):
                 progress(done, total)
                 done += source.file.size
                 try:
-                    found = list(spans)
-                    findings = list(self._findings(source, found)) if found else []
-                    self._known[source.path, source.kept] = source.file, findings
+                    places = list(spans)
+                    found = list(self._in_file(way, source, places)) if places else []
+                    by_file[key] = source.file, found
                 except OSError as error:
-                    self._known.pop((source.path, source.kept), None)
+                    by_file.pop(key, None)
                     problems.append(Problem(source.path, reason(error)))
-        return problems
+        return [found for key in files if key in by_file for found in by_file[key][1]]
 
-    def _findings(self, source: Source, spans: list[Span]) -> Iterator[tuple[Secret, Place]]:
+    def _in_file(self, way: _Pass, source: Source, spans: list[Span]) -> Iterator[_Found]:
         if transcript := source.transcript:
-            yield from self._in_transcript(transcript, spans)
+            yield from self._in_transcript(way, transcript, spans)
             return
         text, line, position = plain(read_text(self._index.locate(source.path, source.kept))), 1, 0
         how = _ENTRIES.get(source.path.partition("/")[0], "")
         how = "in a tool's spilled output" if f"/{layout.SPILLS}/" in source.path else how
-        for secret in find_secrets(text):
+        for secret in way.find(text):
             line, position = line + text.count("\n", position, secret.start), secret.start
             yield secret, Place(source.path, source.kept, line, source.session, how)
 
     def _in_transcript(
-        self, transcript: Transcript, spans: list[Span]
-    ) -> Iterator[tuple[Secret, Place]]:
+        self, way: _Pass, transcript: Transcript, spans: list[Span]
+    ) -> Iterator[_Found]:
         index, where = self._index, (transcript.path, transcript.kept)
         rows, id = index.rows_on_disk(transcript), transcript.id if transcript.revision else None
         whole = [row for row in rows_in(rows, spans) if not rows.flags[row] & BROKEN]
         tools = ToolNames(index, transcript)
         for row, record in index.records(transcript, rows, whole):
-            for secret in find_secrets(record.all_text):
+            for secret in way.find(record.all_text):
                 offset = rows.offsets[row]
                 how = _how(record, offset, secret, tools)
                 yield secret, Place(*where, rows.lines[row] + 1, transcript.owner, how, id, offset)
         outside = [start for start, _ in spans if not rows.is_in_record(start)]
-        for line, offset, secret in _in_raw_lines(index.locate(*where), outside) if outside else ():
+        for line, offset, secret in (
+            _in_raw_lines(way, index.locate(*where), outside) if outside else ()
+        ):
             yield secret, Place(*where, line, transcript.owner, "in a damaged line", id, offset)
 
 
@@ -185,7 +226,7 @@ def _how(record: Record, offset: int, secret: Secret, tools: ToolNames) -> str:
     return _BY_ROLE.get(part.role, f"in a {part.role}")
 
 
-def _in_raw_lines(path: str, starts: list[int]) -> Iterator[tuple[int, int, Secret]]:
+def _in_raw_lines(way: _Pass, path: str, starts: list[int]) -> Iterator[tuple[int, int, Secret]]:
     """(line, offset, secret) at places in damaged or unfinished lines, which cannot be decoded."""
     with open_regular(path) as file:
         line, counted = 1, 0
@@ -195,5 +236,5 @@ def _in_raw_lines(path: str, starts: list[int]) -> Iterator[tuple[int, int, Secr
                 line, counted = line + data.count(b"\n"), counted + len(data)
             file.seek(base := max(0, start - _LEAD))
             raw = file.read(start - base + LONGEST_SECRET).decode("latin-1")
-            if secret := next((s for s in find_secrets(raw) if s.end > start - base), None):
+            if secret := next((s for s in way.find(raw) if s.end > start - base), None):
                 yield line, start, secret

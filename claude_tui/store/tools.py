@@ -23,6 +23,7 @@ _LONGEST_COMPARED = 2000  # lines. Comparing takes quadratic time
 FAILED = "failed"
 _DECLINED = "The user doesn't want to "
 _SHORT = 40
+_TELLING = ("pattern", "query", "file_path", "path", "url", "skill", "description", "title")
 _CHECKS = {"completed": "☑", "in_progress": "◐", "deleted": "☒"}
 
 
@@ -180,8 +181,10 @@ def _web(use: _Exchange) -> ToolUse:
 
 
 def _any(use: _Exchange) -> ToolUse:
-    telling = ("pattern", "query", "file_path", "path", "url", "skill", "description", *use.inputs)
-    subject = next((value for key in telling if (value := plain(use.inputs.get(key)))), "")
+    telling = (plain(use.inputs.get(key)) for key in _TELLING)
+    # Any other input goes with its name, by which a secret is known.
+    named = (f"{key}: {value}" for key in use.inputs if (value := plain(use.inputs[key])))
+    subject = next(filter(None, telling), "") or next(named, "")
     return ToolUse(subject, "", ())
 
 

@@ -20,11 +20,11 @@ from claude_tui.actions.set_retention import plan_retention
 from claude_tui.errors import Refusal, reason
 from claude_tui.index.catalog import SOON_DAYS, Scope, Session
 from claude_tui.index.index import Index
+from claude_tui.masking import Masker
 from claude_tui.progress import Progress
 from claude_tui.render.export import EXTENSIONS, export, masking_note
 from claude_tui.render.plans import outcome_text, plan_sections
 from claude_tui.render.sheet import Section, blank, note, warning
-from claude_tui.secret_rules import Masker
 from claude_tui.ui.asker import Asker
 from claude_tui.ui.dialog import Answer, Dialog
 

@@ -8,10 +8,10 @@ import pytest
 from claude_tui.clock import Clock
 from claude_tui.demo.script import encode
 from claude_tui.index.catalog import Scope
+from claude_tui.masking import Masker
 from claude_tui.search import needles, scanner
 from claude_tui.search.query import Query, parse_query
 from claude_tui.search.text import Search
-from claude_tui.secret_rules import Masker
 from tests.support import finished, spawn
 
 ALPHABET = [
@@ -171,3 +171,20 @@ def test_a_word_in_every_record_is_found_in_each(home, cli):
     assert (process.wait(), process.stderr.read()) == (0, "")
     process.stderr.close()
     assert finished("search", "absent").code == 1
+
+
+def test_the_spilled_output_of_a_failed_call_is_an_error(home, cli):
+    script = home.script().prompt("Go")
+    for name in ("passed", "failed"):
+        stub = f"<persisted-output>\nFull output saved to: /x/{name}.txt\n</persisted-output>"
+        script.bash("pytest", stub, name == "failed")
+        home.put(f"{script.path[:-6]}/tool-results/{name}.txt", "echidna")
+    home.save(script)
+    (hit,) = cli.rows("search", "echidna", "is:error", f"project:{script.cwd}/", "--limit", 10**20)
+    assert hit["file"].endswith("failed.txt")
+
+
+def test_a_mistyped_filter_that_finds_nothing_is_explained(home, cli):
+    home.session("since:lastweek")
+    assert "is: takes error" in cli("search", "is:eror").err
+    assert cli("search", "since:lastweek")[::2] == (0, "")

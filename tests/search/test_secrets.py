@@ -5,7 +5,10 @@ import random
 import pytest
 
 from claude_tui.demo.script import encode
-from claude_tui.secret_rules import ANCHORS, RULES, Masker, find_secrets
+from claude_tui.masking import Masker
+from claude_tui.secret_rules import ANCHORS, RULES, find_secrets
+from claude_tui.store.parts import Part, Role
+from claude_tui.store.tools import describe
 from tests.support import AWS_KEY, letters
 
 HEX = "0123456789abcdef"
@@ -91,6 +94,22 @@ def test_a_key_after_an_escaped_line_break_is_found_and_masked(home, cli, kind):
         "client_secret = {}",
         "?token={}&page=2",
         "X-Api-Key: {}",
+        "encryptionKey: {}",
+        '{{"key": "{}"}}',
+        "?key={}",
+        'token_value   = "{}"',
+        'API_KEY: str = b"{}"',
+        'os.environ["API_KEY"] = "{}"',
+        "'password' => '{}',",
+        "apiKey := `{}`",
+        "**API key:** {}",
+        "<password>{}</password>",
+        "deploy --api-key {} now",
+        "deploy --token {} now",
+        "ENV API_KEY {}",
+        "authorization: bearer {}",
+        "API_\x1b[01;31m\x1b[KKEY\x1b[m\x1b[K={}",
+        '\x1b[1;34m"password"\x1b[0m: \x1b[0;32m"{}"\x1b[0m',
         '{{\\"apiKey\\":\\"{}\\"}}',
     ],
 )
@@ -112,6 +131,7 @@ def test_assignments_of_random_values_are_secrets(home, cli, text):
         "SECRET_KEY = settings.DJANGO_SECRET_KEY",
         "postgres://user:password@localhost redis://:${PASS}@host http://localhost:8080/@me",
         f"PUBLIC_KEY={letters(40)} nextPageToken: {letters(40)} SECRET_ID={letters(30)}",
+        f'key: {letters(40, HEX)} the key {letters(30)} "keywords": "{letters(30)}"',
         f"{letters(50)}/{AWS_KEY}+{letters(50)} {letters(9)}{AWS_KEY}",
         "-----BEGIN PRIVATE" + " KEY-----\n...\n-----END PRIVATE KEY-----",
         base64.b64encode(random.Random(1).randbytes(3_000_000)).decode(),
@@ -125,6 +145,33 @@ def test_look_alikes_raise_no_alarm(text):
 def test_a_quoted_value_may_hold_any_punctuation():
     value = f"{letters(9)}(&x=){letters(30, seed=2)}"
     assert [secret.value for secret in find_secrets(f"SECRET_KEY = '{value}'")] == [value]
+
+
+@pytest.mark.parametrize("quote", ["", "'"])
+def test_keys_of_letters_digits_and_punctuation_are_masked_whole(quote):
+    alphabet = "abcdefghijklmnopqrstuvwxyz0123456789!@#$%^&*(-_=+)"
+    values = [letters(50, alphabet, seed) for seed in range(100)]
+    text = "".join(f"SECRET_KEY={quote}{value}{quote}\n" for value in values)
+    assert [secret.value for secret in find_secrets(text)] == values
+
+
+def test_a_value_that_is_named_once_is_found_and_masked_where_it_stands_bare(home, cli):
+    value = letters(24)
+    script = home.script().prompt("Go").bash(f"mysql -p{value}", "ok")
+    home.save(script.bash("cat .env", f"DB_PASSWORD={value}"))
+    other = home.session(f"Try {value}", days_ago=3)
+    (leak,) = cli.rows("secrets")
+    assert {(place["file"], place["line"]) for place in leak["places"]} >= {
+        (script.path, 2),
+        (script.path, 5),
+        (other.path, 1),
+    }
+    assert value[4:] not in cli("show", script.session).out
+
+
+def test_a_tools_summary_keeps_the_name_that_gives_a_secret_away():
+    call = Part(Role.CALL, "", "mcp__db__login", data={"password": (value := letters(24))})
+    assert value[4:] not in Masker()(describe(call, None).subject)
 
 
 def test_no_cut_shows_part_of_a_secret():
