@@ -40,6 +40,10 @@ class Terminal:
         self.process.wait()
         os.close(self._master)
 
+    def hang_up(self):
+        with open(os.devnull) as nothing:
+            os.dup2(nothing.fileno(), self._master)
+
     def send(self, keys):
         os.write(self._master, keys.encode())
         return time.perf_counter()

@@ -10,6 +10,7 @@ from claude_tui.actions.plan import Outcome, Plan, Step, require_store, run_step
 from claude_tui.errors import Refusal, reason
 from claude_tui.index.catalog import Catalog, Session
 from claude_tui.index.index import Index
+from claude_tui.index.titles import SHORT_ID
 from claude_tui.own_folders import make_private
 from claude_tui.progress import Progress
 from claude_tui.store.holdings import PLAN_FILES, TRANSCRIPT, Holding
@@ -23,8 +24,8 @@ def refuse_live(index: Index, sessions: Iterable[Session]) -> None:
     for session in sessions:
         if index.catalog.is_live(session, index.clock.now()):
             raise Refusal(
-                f"Session {session.id} is live: a client holds it, or wrote to it in the last "
-                "minute. Nothing was changed."
+                f"Session {session.id[:SHORT_ID]} of {index.store.abbreviated(session.project)} is "
+                "live: a client holds it, or wrote to it in the last minute. Nothing was changed."
             )
 
 

@@ -24,7 +24,7 @@ from claude_tui.store.digest import (
 from claude_tui.store.parts import Part, Role
 from claude_tui.store.tools import describe
 
-_UNKNOWN_TOOL = "Result of an earlier call"
+_UNKNOWN_TOOL = "Result without its call"
 
 
 class Conversation:
@@ -57,10 +57,7 @@ class Conversation:
         self._items.extend(
             [r for r in added_rows if flags[r] & (SHOWN | CALL) or offsets[r] in also]
         )
-        answered = (
-            self._index.ask(queries.calls_answered, later.id, since, 1 << 62) if first else ()
-        )
-        changed = {self._position_of(call.offset) for call in answered}
+        changed = set(map(self._position_of, self._newly_paired(since))) if first else set()
         if prompts := [row for row in added_rows if flags[row] & PROMPT]:
             self._prompts += prompts
             before, self._abandoned = self._abandoned, abandoned_spans(self.rows, self._prompts)
@@ -69,6 +66,12 @@ class Conversation:
                     range(*(bisect_left(self._items, r) for r in (span.start, span.stop)))
                 )
         return {position for position in changed if position < known}
+
+    def _newly_paired(self, since: int) -> list[int]:
+        """The offsets of calls and results that stood alone until the records from `since` on."""
+        ask, file = self._index.ask, self.transcript.id
+        answered = ask(queries.calls_answered, file, since, 1 << 62)
+        return [*(call.offset for call in answered), *ask(queries.early_results, file, since)]
 
     def _mode_changes(self, since: int) -> Iterator[int]:
         """The client repeats the mode all through a file. Only a change is an item."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from claude_tui.own_folders import make_private
 
 # Raise this whenever the schema, or what is put in it, changes.
-VERSION = 1
+VERSION = 2
 _PATIENCE = 20  # seconds to wait for another copy of the program
 _MOST_CONNECTIONS = 8
 

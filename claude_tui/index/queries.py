@@ -100,14 +100,22 @@ def calls_answered(db: Connection, file: int, start: int, stop: int) -> list[Cal
 def callers(db: Connection, file: int, results: Sequence[int]) -> dict[int, int]:
     """The offset of a call, by that of its result."""
     query = """SELECT result, offset FROM calls
-        WHERE file = ? AND result IN (SELECT value FROM json_each(?))"""
+        WHERE file = ? AND result IN (SELECT value FROM json_each(?)) ORDER BY offset"""
     return dict(db.execute(query, (file, listed(results))))
 
 
 def strays(db: Connection, file: int, since: int) -> set[int]:
     """The offsets of the results whose calls are not in the file."""
-    query = "SELECT offset FROM calls WHERE file = ? AND tool IS NULL AND offset >= ?"
+    query = """SELECT offset FROM calls stray WHERE file = ?1 AND tool IS NULL AND offset >= ?2
+        AND NOT EXISTS (SELECT 1 FROM calls
+            WHERE file = ?1 AND id = stray.id AND result = stray.offset AND tool NOT NULL)"""
     return {offset for (offset,) in db.execute(query, (file, since))}
+
+
+def early_results(db: Connection, file: int, since: int) -> list[int]:
+    """The offsets of the results that came before their calls."""
+    query = "SELECT result FROM calls WHERE file = ? AND offset >= ? AND result < offset"
+    return [offset for (offset,) in db.execute(query, (file, since))]
 
 
 def modes_set(db: Connection, file: int, since: int) -> list[tuple[int, str]]:
@@ -116,8 +124,8 @@ def modes_set(db: Connection, file: int, since: int) -> list[tuple[int, str]]:
 
 
 def call_by_id(db: Connection, file: int, id: str, before: int) -> Call | None:
-    query = """SELECT offset, result, tool FROM calls WHERE file = ? AND id = ? AND offset <= ?
-        ORDER BY offset DESC"""
+    query = """SELECT offset, result, tool FROM calls
+        WHERE file = ?1 AND id = ?2 AND (offset <= ?3 OR result = ?3) ORDER BY offset DESC"""
     return (
         Call(*row) if (row := db.execute(query, (file, long_hash(id), before)).fetchone()) else None
     )

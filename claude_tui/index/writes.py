@@ -26,10 +26,16 @@ _INSERTS = {
 _GROW = """INSERT INTO growth VALUES (?, ?, ?) ON CONFLICT (file, quarter)
     DO UPDATE SET bytes = bytes + excluded.bytes"""
 _ANSWER = """UPDATE calls SET result = ?3, failed = ?4, bytes = ?5
-    WHERE file = ?1 AND id = ?2 AND result IS NULL AND offset =
+    WHERE file = ?1 AND id = ?2 AND (result IS NULL OR result < offset) AND offset =
         (SELECT max(offset) FROM calls WHERE file = ?1 AND id = ?2 AND offset <= ?3)"""
 # A result whose call is not in the file stands as a call without a tool.
 _ADOPT = "INSERT OR IGNORE INTO calls VALUES (?1, ?2, ?3, 0, 0, NULL, ?3, ?4, ?5)"
+# The client sometimes writes a result just before its call.
+_ANSWER_EARLY = """UPDATE calls
+    SET (result, failed, bytes) = (early.result, early.failed, early.bytes)
+    FROM (SELECT * FROM calls WHERE file = ?1 AND id = ?2 AND offset < ?3
+        ORDER BY offset DESC LIMIT 1) AS early
+    WHERE early.tool IS NULL AND (calls.file, calls.id, calls.offset) = (?1, ?2, ?3)"""
 UNSETTLE = """INSERT INTO unsettled {} ON CONFLICT (file)
     DO UPDATE SET since = min(since, excluded.since)"""
 
@@ -91,6 +97,7 @@ def _add_rows(db: Connection, before: Transcript, batch: Batch) -> None:
     for table, statement in _INSERTS.items():
         if rows := getattr(batch, table):
             db.executemany(statement, rows)
+    db.executemany(_ANSWER_EARLY, [call[:3] for call in batch.calls if call[6] is None])
     latest = int(before.facts.last_time) // QUARTER_HOUR
     db.executemany(_GROW, [(file, quarter or latest, size) for file, quarter, size in batch.growth])
     if not before.facts.started or batch.facts.continued_in or not before.facts.session_id:

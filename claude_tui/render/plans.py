@@ -1,10 +1,11 @@
 """An action's plan and its outcome, in words."""
 
 from claude_tui.actions.plan import Outcome, Plan, Step
+from claude_tui.index.catalog import Session
 from claude_tui.index.titles import SHORT_ID
 from claude_tui.render.figures import size
-from claude_tui.render.lines import clipped
-from claude_tui.render.sheet import Column, Prose, Section, Table, blank, note, warning
+from claude_tui.render.lines import Line, clipped
+from claude_tui.render.sheet import Column, Prose, Section, Table, blank, heading, note, warning
 from claude_tui.render.view import View
 from claude_tui.words import counted
 
@@ -15,12 +16,26 @@ def _place(step: Step) -> str:
     return f"archive: {step.path}" if step.kept else step.path
 
 
+def _session_line(view: View, session: Session) -> Line:
+    return [(f"  {session.id[:SHORT_ID]}  ", "muted"), (view.title(session), "")]
+
+
+def _lists_all(plan: Plan) -> bool:
+    return len(plan.sessions) > _MOST_NAMED and plan.action in ("delete", "purge")
+
+
 def _named(view: View, plan: Plan) -> Prose:
     shown = plan.sessions[: _MOST_NAMED - (len(plan.sessions) > _MOST_NAMED)]
-    lines = [[(f"  {s.id[:SHORT_ID]}  ", "muted"), (view.title(s), "")] for s in shown]
+    lines = [_session_line(view, session) for session in shown]
     if more := len(plan.sessions) - len(shown):
-        lines.append([(f"  and {more:,} more", "muted")])
+        lines.append([(f"  and {more:,} more{', listed below' * _lists_all(plan)}", "muted")])
     return lambda width: [clipped(line, width) for line in lines]
+
+
+def _all_named(view: View, plan: Plan) -> list[Section]:
+    column = Column[Session]("", lambda session: _session_line(view, session))
+    table = Table("sessions", [column], plan.sessions, key=lambda session: session.id)
+    return [heading("Sessions"), table] if _lists_all(plan) else []
 
 
 def plan_sections(view: View, plan: Plan) -> list[Section]:
@@ -52,6 +67,7 @@ def plan_sections(view: View, plan: Plan) -> list[Section]:
             listed,
             key=lambda step: step,
         ),
+        *_all_named(view, plan),
     ]
 
 

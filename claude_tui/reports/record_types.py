@@ -9,7 +9,7 @@ from claude_tui.index.catalog import Scope
 from claude_tui.index.index import Index
 from claude_tui.progress import Progress, unwatched
 from claude_tui.reports.records import Listing
-from claude_tui.store.record_types import Kind
+from claude_tui.store.record_types import NO_SUBTYPE, Kind
 from claude_tui.store.values import JsonValue, jq_step
 
 _DEEPEST_FIELD = 4
@@ -26,6 +26,14 @@ class TypeTotal(NamedTuple):
     @property
     def mean(self) -> int:
         return self.bytes // max(1, self.records)
+
+    @property
+    def breakdown(self) -> list["TypeTotal"]:
+        """The subtypes, and the records that have none."""
+        records = self.records - sum(part.records for part in self.subtypes)
+        size = self.bytes - sum(part.bytes for part in self.subtypes)
+        rest = TypeTotal(Kind(self.kind.type, NO_SUBTYPE), records, size)
+        return [*self.subtypes, *[rest] * bool(records)]
 
 
 class Field(NamedTuple):

@@ -6,6 +6,7 @@ from claude_tui.store.values import Json, mapping, name
 
 DAMAGED = "(damaged)"
 UNTYPED = "(untyped)"
+NO_SUBTYPE = "(none)"
 
 TYPES = {
     "user": "A prompt, a tool's result, or text that the client added in the user's name",
@@ -84,6 +85,7 @@ _PURPOSES = {
     **{("system", subtype): purpose for subtype, purpose in _SYSTEM.items()},
     **{("attachment", sub): what for what, subs in _ATTACHMENTS.items() for sub in subs.split()},
     (DAMAGED, ""): "A line that is not one JSON object. Whole records in it are recovered",
+    **{(kind, NO_SUBTYPE): "Records without a subtype" for kind in TYPES},
     (UNTYPED, ""): "A record without a type",
 }
 
@@ -102,7 +104,7 @@ class Kind(NamedTuple):
         return _PURPOSES.get(self, "")
 
     def is_named(self, wanted: str) -> bool:
-        return wanted in (self.type, str(self))
+        return wanted in (self.type, f"{self.type}/{self.subtype or NO_SUBTYPE}")
 
 
 def kind_of(record: Json) -> tuple[str, str]:

@@ -1,6 +1,9 @@
 """Wires the index, the watcher and the main screen together."""
 
+import asyncio
 import os
+import signal
+import sys
 from collections.abc import Iterable
 from functools import partial
 
@@ -18,6 +21,8 @@ from claude_tui.ui.palette import THEMES
 from claude_tui.ui.preferences import Preferences
 from claude_tui.ui.tuning import tune_process
 from claude_tui.ui.workarounds import DiscreetApp
+
+_TERMINAL_CHECK = 2  # seconds
 
 
 class BrowserApp(DiscreetApp):
@@ -47,6 +52,15 @@ class BrowserApp(DiscreetApp):
     def on_ready(self) -> None:
         self.theme_changed_signal.subscribe(self, lambda theme: self._remember(theme.name))
         tune_process()
+        if sys.platform != "win32" and not self.is_headless:
+            for number in (signal.SIGHUP, signal.SIGTERM):  # so that it tidies up
+                asyncio.get_running_loop().add_signal_handler(number, self.exit)
+            self.set_interval(_TERMINAL_CHECK, self._check_terminal)
+
+    def _check_terminal(self) -> None:
+        """Textual spins on a terminal that has gone without a signal."""
+        if not os.isatty(0):
+            self.exit()
 
     def _remember(self, theme: str) -> None:
         if not self._is_colourless and theme != (self._preferences.theme or THEMES[0].name):
@@ -54,7 +68,8 @@ class BrowserApp(DiscreetApp):
             self._preferences.save()
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and not event.is_forwarded and self.browser.footer.message:
+        is_users = isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded
+        if is_users and self.browser.footer.message:
             self.browser.say("")
         await super().on_event(event)
 

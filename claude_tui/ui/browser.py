@@ -284,6 +284,8 @@ class Browser(Frame):
 
     def action_reveal(self) -> None:
         self.view.mask.reveal = not self.view.mask.reveal
+        if INSPECTOR in self.workspace.controls:
+            self.say("A record's JSON is always shown as it is stored, secrets included.")
         self.restyle()
 
     def action_help(self) -> None:

@@ -26,7 +26,8 @@ class Answer(NamedTuple):
 
 class Dialog(ModalScreen[None]):
     BINDINGS = [
-        key("escape,q,n,question_mark", "close", "Close"),
+        key("escape,q,n", "close", "Close"),
+        key("question_mark", "close_help", ""),
         *(key(letter, f"answer('{letter}')", "") for letter in "yapctmhd"),
     ]
 
@@ -78,6 +79,10 @@ class Dialog(ModalScreen[None]):
     def action_close(self) -> None:
         if self.is_current:
             self.dismiss()
+
+    def action_close_help(self) -> None:
+        if not (self._answers or self._chosen):
+            self.action_close()
 
     def action_answer(self, letter: str) -> None:
         answer = next((answer for answer in self._answers if answer.key == letter), None)

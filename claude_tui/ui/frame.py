@@ -115,7 +115,18 @@ class Frame(Screen[None]):
             if self._check_store():
                 self.workspace.show()
             self.projects.data_changed()
+            self._match_tree()
             self.changed()
+
+    def _match_tree(self) -> None:
+        """Keys act on the scope, so the tree's cursor must not be seen to be anywhere else."""
+        scope, catalog, tree = self.navigator.place.scope, self.view.catalog, self.projects
+        if not tree.node or tree.node.scope == scope or tree.filter:
+            return
+        if scope.session in catalog.sessions or scope.project in catalog.projects:
+            tree.point_at(scope)
+        elif self.focused is tree:
+            self._choose(tree.node.scope)
 
     # What panes ask of their host.
 
@@ -211,6 +222,7 @@ class Frame(Screen[None]):
         self._is_zoomed = False
         self._fit()
         self.set_focus(self.projects)
+        self._match_tree()
         self.changed()
 
     def _fit(self) -> None:

@@ -1,12 +1,13 @@
 """The top line: the store's live totals."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from claude_tui.index.catalog import SOON_DAYS, Scope
 from claude_tui.index.watcher import News
 from claude_tui.progress import Progress
 from claude_tui.render.figures import size
+from claude_tui.render.links import Jump
 from claude_tui.render.view import EXPIRING, LIVE, MARKED, View
 from claude_tui.ui.asker import Asker
 from claude_tui.ui.bar import Bar, Button
@@ -16,7 +17,7 @@ from claude_tui.words import counted
 
 class _Totals(NamedTuple):
     per_day: float | None = None
-    live: int = 0
+    live: Sequence[int] = ()  # their main transcripts, newest first
     expiring: int = 0  # and not kept
 
 
@@ -27,7 +28,7 @@ def _totals(view: View) -> _Totals:
     sessions = catalog.conversations(Scope())
     return _Totals(
         growth(view.index, Scope()).bytes_per_day,
-        sum(catalog.is_live(session, now) for session in sessions),
+        [session.main.id for session in sessions if catalog.is_live(session, now)],
         sum(catalog.is_expiring(session, now) and not session.is_kept for session in sessions),
     )
 
@@ -78,7 +79,9 @@ class Header(Bar):
             figure(size(view.catalog.tree.bytes), "bold", 0),
         ]
         left += [figure(f"▲ {size(per_day)}/day", "", 3, "Growth")] if per_day else []
-        left += [figure(f"{LIVE} {live} live", "good", 1, "Growth")] * bool(live)
+        if live:
+            label = [(f"  {LIVE} {len(live)} live", "good")]
+            left.append(Button(label, lambda: self._host.follow(Jump(live[0])), 1))
         soon = f"{EXPIRING} {expiring:,} expire{'s' * (expiring == 1)} in {SOON_DAYS} days"
         left += [figure(soon, "warn", 2, "Retention")] * bool(expiring)
         left += [figure("⚠ sweep paused", "warn", 2, "Retention")] * bool(policy and policy.paused)

@@ -87,7 +87,10 @@ class Navigator:
         self.place = Place(scope, self._tabs[bool(scope.session)])
 
     def switch(self, tab: str) -> None:
+        """A session opens as a transcript until another tab is chosen for one."""
         self._tabs[bool(self.place.scope.session)] = tab
+        if tab != SESSIONS:
+            self._tabs[False] = tab
         self.choose(self.place.scope)
 
     def turn_to(self, page: Page) -> None:

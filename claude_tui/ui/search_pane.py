@@ -14,7 +14,7 @@ from claude_tui.render.figures import size
 from claude_tui.render.links import Jump
 from claude_tui.render.sheet import Place, note
 from claude_tui.render.sheets.search import SEARCH_HELP, Group, results_table
-from claude_tui.search.query import parse_query
+from claude_tui.search.query import filter_hints, parse_query
 from claude_tui.search.text import Hit, Search
 from claude_tui.store.layout import is_session_id
 from claude_tui.ui.asker import Asker
@@ -169,7 +169,9 @@ class SearchPane(Widget):
             )
         elif run.is_done:
             wider = "" if self.scope.is_store else " ctrl+s searches the whole store."
-            self.results.show([note(f"Nothing found.{wider}", "muted")], Bookmark())
+            hints = filter_hints(self.input.value, self._host.view.clock)
+            notes = [note(f"Nothing found.{wider}", "muted"), *map(note, hints)]
+            self.results.show(notes, Bookmark())
         self.set_timer(0.05, run.is_announced.clear)
         if self._opens_first and rows:
             self._opens_first = False

@@ -1,6 +1,5 @@
 """The transcript viewer under its heading."""
 
-from textual.app import ComposeResult
 from textual.widget import Widget
 
 from claude_tui.index.catalog import Scope
@@ -30,8 +29,10 @@ class TranscriptPane(Widget):
         self._facts: list[str] = []
         self._cost = ""
 
-    def compose(self) -> ComposeResult:
-        yield from (self._heading, self.view)
+    def mount_in(self, parent: Widget) -> None:
+        """All at once, unlike `compose`, because a key typed ahead may already be on its way."""
+        parent.mount(self)
+        self.mount(self._heading, self.view)
 
     def open(self, scope: Scope, at: object) -> None:
         """Coming back to the same session with nowhere to go, the reader stays where they were."""
@@ -93,13 +94,13 @@ class TranscriptPane(Widget):
             (view.title_of(self._scope or Scope()), "bold"),
         ]
         states = [f"tools {reader.tool_mode}"] * (reader.tool_mode != "brief")
-        states.append(
-            reader.asker.status
-            or ("following" if reader.is_following else f"{reader.cursor + 1:,}/{reader.count:,}")
-        )
+        is_live = session is not None and view.catalog.is_live(session, view.clock.now())
+        is_following = reader.is_following and is_live
+        position = "following" if is_following else f"{reader.cursor + 1:,}/{reader.count:,}"
+        states.append(reader.asker.status or position)
         below = packed([*self._facts, self._cost], width, 1 if width >= _ONE_LINE_FROM else 2)
         right = Button(
-            [(" · ".join(states) + " ", "accent" if reader.is_following else "muted")],
+            [(" · ".join(states) + " ", "accent" if is_following else "muted")],
             reader.action_end,
         )
         self._heading.show(

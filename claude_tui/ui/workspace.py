@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from claude_tui.index.watcher import News
+from claude_tui.render.lines import width_of
 from claude_tui.render.links import Page
 from claude_tui.render.view import FILTER
 from claude_tui.ui.asker import Asker
@@ -83,7 +84,7 @@ class Workspace(Widget):
             from claude_tui.ui.transcript_pane import TranscriptPane
 
             self._transcript = TranscriptPane(self._host)
-            self.mount(self._transcript)
+            self._transcript.mount_in(self)
         active = self.transcript or self.search or self.sheets
         for pane in (self.sheets, self._transcript, self._search):
             if pane is not None:
@@ -158,9 +159,11 @@ class Workspace(Widget):
             label = [(" ", ""), (name, "muted" if distance else "bold accent underline"), (" ", "")]
             left.append(Button(label, partial(self.turn_to, page), spare=distance and distance + 1))
         notes = [f"filter: {view.filter} "] * bool(view.filter and FILTER in self.controls)
-        self._subtitle.show(
-            left, [Button([(text, "accent")]) for text in (*notes, status and f"{status} ")]
-        )
+        right = [Button([(text, "accent")]) for text in (*notes, status and f"{status} ")]
+        if pages and sum(width_of(button.label) for button in left) >= self.size.width > 0:
+            following = pages[(pages.index(self._navigator.page) + 1) % len(pages)]
+            right.append(Button([("› ", "accent")], partial(self.turn_to, following)))
+        self._subtitle.show(left, right)
 
     def _update_tabs(self) -> None:
         place = self._navigator.place

@@ -75,7 +75,7 @@ def open_session(terminal, id):
     terminal.quiet()
     terminal.send(id[:13])
     terminal.sees(f"Filter: {id[:13]}")
-    took = until(terminal, "\r", "following")
+    took = until(terminal, "\r", "▌")  # the cursor of the transcript
     terminal.quiet(0.6)
     terminal.send("\r")
     terminal.quiet(0.6)

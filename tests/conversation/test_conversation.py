@@ -1,3 +1,5 @@
+import pytest
+
 from claude_tui.conversation.conversation import Conversation
 from claude_tui.conversation.links import origin_of, spill_of, subagent_of
 from claude_tui.demo.script import encode
@@ -94,7 +96,7 @@ def test_nothing_unknown_is_dropped_and_bookkeeping_is(home):
     ]
     assert found == [
         ("not-invented-yet", "new"),
-        ("Result of an earlier call", "a result without its call"),
+        ("Result without its call", "a result without its call"),
         ("odd_block block", "hi"),
         ("plan", ""),
         ("default", ""),
@@ -137,3 +139,21 @@ def test_a_fork_knows_its_origin_from_shared_responses(home):
     index = home.index()
     origins = {id: origin_of(index, session) for id, session in index.catalog.sessions.items()}
     assert origins == {"0fork": original.session, original.session: ""}
+
+
+@pytest.mark.parametrize("is_watched", [False, True])
+def test_a_result_written_before_its_call_is_paired_with_it(home, is_watched):
+    script = home.script().prompt("Go").bash("make", "broken", 2)
+    path = script.save(home.root)
+    prompt, call, result = path.read_bytes().splitlines(keepends=True)
+    path.write_bytes(prompt + result + call * (not is_watched))
+    index = home.index()
+    conversation = Conversation(index, index.catalog.sessions[script.session].main)
+    if is_watched:
+        path.write_bytes(prompt + result + call)
+        index.sync()
+        assert conversation.extend(index.catalog.sessions[script.session].main) == {1}
+    assert [(b.tool.subject, b.tool.outcome) for b in blocks(conversation) if b.tool] == [
+        ("make", "failed")
+    ]
+    assert conversation.errors() == [len(conversation) - 1]

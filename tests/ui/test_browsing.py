@@ -1,13 +1,15 @@
 import os
 import shutil
 
+from textual import events
+
 from claude_tui.index.catalog import Scope
 from tests.cli.test_commands import hostile_session
 from tests.support import FORBIDDEN, contents
 from tests.ui.driver import browsing
 
 
-async def test_the_tree_picks_the_scope_and_each_kind_remembers_its_tab(home):
+async def test_the_tree_picks_the_scope_and_the_tab_stays(home):
     home.session("Older one", days_ago=2), home.session("Newer one")
     async with browsing(home) as user:
         assert "What fills it" in user.words
@@ -16,7 +18,9 @@ async def test_the_tree_picks_the_scope_and_each_kind_remembers_its_tab(home):
         await user.press("2", "down")
         assert "2 records of 2 types" in user.words
         await user.press("home")
-        assert "What fills it" in user.words
+        assert "4 records of 2 types" in user.words
+        await user.press("3", "down", "down")
+        assert "2 records of 2 types" in user.words
 
 
 async def test_the_tree_sorts_filters_and_keeps_its_cursor(home):
@@ -171,3 +175,23 @@ async def test_the_store_can_vanish_and_come_back(home):
         await user.press("d", "r", "x", "2", "3", "4", "1")
         os.rename(home.path / "copy", home.root)
         await user.sees("● Done.")
+
+
+async def test_records_without_a_subtype_have_a_row_of_their_own(home):
+    script = home.session()
+    with (home.root / script.path).open("a") as file:
+        file.write('{"type":"system","subtype":"a"}\n{"type":"system","content":"bare"}\n')
+    async with browsing(home) as user:
+        await user.press("2")
+        await user.click("system", times=2)
+        await user.click("(none)", times=2)
+        assert "bare" in user.words and "subtype" not in user.words
+
+
+async def test_keys_typed_ahead_reach_a_transcript_that_is_still_opening(home):
+    home.session("Early")
+    async with browsing(home) as user:
+        for key in ("down", "down", "enter", "g"):
+            user.app.post_message(events.Key(key, None))
+        await user.sees("❯ You")
+        assert user.app.return_code is None

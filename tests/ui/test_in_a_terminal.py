@@ -3,9 +3,11 @@
 import base64
 import re
 import shutil
+import signal
 import sys
 
 import psutil
+import pytest
 
 from tests.cli.test_commands import hostile_session
 from tests.index.test_faults import IN_BULK, fill
@@ -52,6 +54,19 @@ def test_the_first_run_offers_a_demo_that_leaves_nothing_behind(home, tmp_path, 
         terminal.send("q")
         assert terminal.ends() == 0
     assert (list(temporary.iterdir()), home.root.exists()) == ([], False)
+
+
+@pytest.mark.parametrize("is_signalled", [True, False])
+def test_it_ends_and_tidies_up_when_its_terminal_closes(home, tmp_path, monkeypatch, is_signalled):
+    (temporary := tmp_path / "tmp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    with Terminal([COMMAND, "--demo"]) as terminal:
+        terminal.sees("What fills it")
+        terminal.hang_up()
+        if is_signalled:
+            terminal.process.send_signal(signal.SIGHUP)
+        terminal.process.wait(30)
+    assert list(temporary.iterdir()) == []
 
 
 def test_two_browsers_and_a_command_share_one_index(home):

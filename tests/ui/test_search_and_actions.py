@@ -112,3 +112,22 @@ async def test_an_export_asks_before_it_replaces(home):
         await user.press("y")
         assert "1 secret masked" in user.words
     assert "My key AKIA••" in file.read_text()
+
+
+async def test_after_a_project_is_deleted_the_keys_follow_the_cursor(home):
+    home.session("Goes", project="first", days_ago=1)
+    stays = home.session("Stays", project="second", days_ago=2)
+    async with browsing(home) as user:
+        await user.press("down", "d", "p", "y")
+        await user.until(lambda: user.browser.navigator.place.scope.project == stays.cwd)
+        await user.press("d")
+        assert f"{stays.session[:8]} Stays" in user.words
+
+
+async def test_a_plan_to_delete_names_every_session(home):
+    for number in range(6):
+        home.session(f"Topic {number}", days_ago=number + 1)
+    async with browsing(home) as user:
+        await user.press("down", "d", "question_mark")
+        text = user.app.screen.body.visible_text
+        assert all(f"Topic {number}" in text for number in range(6))

@@ -25,9 +25,10 @@ def chosen(user):
 async def test_it_opens_at_the_end_and_follows_until_you_scroll_up(home):
     script = long_session(home)
     async with browsing(home, script.session, (80, 24)) as user:
-        assert "Reply 39." in user.words and "following" in user.words
+        assert "Reply 39." in user.words and "160/160" in user.words
         script.reply("Appended.").save(home.root)
         await user.sees("Appended.")
+        assert reader(user).is_following
         await user.press("k")
         shown = reader(user).visible_text
         script.reply("Unseen.").save(home.root)

@@ -93,7 +93,11 @@ def modes_sheet(view: View, scope: Scope) -> Sheet:
         lambda use: Open(page(_mode_sheet, use.mode)),
         "No prompts in this period.",
     )
-    about = note(f"A session counts under each mode that it used. Period: {view.period}.", "muted")
+    about = note(
+        "A session counts under each mode that it used, and a prompt that forks share counts once. "
+        f"Period: {view.period}.",
+        "muted",
+    )
     return Sheet("Permission modes", [about, blank, view.sorted(table)], controls=_BY_PERIOD)
 
 

@@ -3,7 +3,7 @@
 from functools import cache
 
 from claude_tui.conversation.conversation import Conversation
-from claude_tui.render.figures import when
+from claude_tui.render.figures import exact_time
 from claude_tui.render.lines import Line
 from claude_tui.render.sheet import Column, Table
 from claude_tui.render.view import View
@@ -25,8 +25,9 @@ def outline_table(view: View, conversation: Conversation) -> Table[int]:
         style = "" if parts and parts[0].role is Role.PROMPT else "muted"
         return item.time, [("abandoned " * item.is_abandoned, "warn"), (text, style)]
 
+    width = max(12, len(exact_time(conversation.transcript.facts.started, view.clock)) + 1)
     columns: list[Column[int]] = [
-        Column("", lambda position: [(when(entry(position)[0], view.clock), "muted")], 12, True),
+        Column("", lambda at: [(exact_time(entry(at)[0], view.clock), "muted")], width, True),
         Column("", lambda position: entry(position)[1]),
     ]
     return Table(

@@ -79,7 +79,7 @@ def subtypes_sheet(view: View, scope: Scope, kind: str) -> Sheet:
         t for t in type_totals(view.index, view.catalog.file_ids(scope)) if t.kind.type == kind
     ]
     table = type_table(
-        view, [subtype for total in totals for subtype in total.subtypes], "subtypes"
+        view, [subtype for total in totals for subtype in total.breakdown], "subtypes"
     )
     everything = Table[TypeTotal](
         "all",

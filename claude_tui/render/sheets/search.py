@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from claude_tui.render.hits import group_line, highlighted, place_of
-from claude_tui.render.lines import Line, cut
+from claude_tui.render.lines import Line, clipped, cut, fit
 from claude_tui.render.links import Jump, Link, Read, Show
 from claude_tui.render.sheet import Column, Table, blank, note, pairs
 from claude_tui.render.sheets.prompts import whole_text
@@ -27,6 +27,7 @@ SEARCH_HELP = [
         style="accent",
     ),
 ]
+_PLACE = 14  # cells
 _LEAD = 18  # characters before a match, so that it shows in a narrow pane
 
 
@@ -39,7 +40,8 @@ def _hit_line(hit: Hit, terms: Sequence[str]) -> Line:
     before = len(line[0][0]) if len(line) > 1 and "hit" not in line[0][1] else 0
     if before > _LEAD + 4:
         line = [("…", "muted"), *cut(line, before - _LEAD, len(hit.text))]
-    return [(f"    {place_of(hit)[:14]:<14} ", "muted"), *line]
+    place = fit(clipped([(place_of(hit), "muted")], _PLACE), _PLACE)
+    return [("    ", ""), *place, (" ", ""), *line]
 
 
 def results_table(

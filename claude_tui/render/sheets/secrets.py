@@ -48,7 +48,9 @@ class Fates:
 
 
 def audit_of(view: View, scope: Scope) -> Audit:
-    return Auditor(view.index, view.lasting(Findings)).audit(scope, view.progress)
+    audit = Auditor(view.index, view.lasting(Findings)).audit(scope, view.progress)
+    view.mask.known |= audit.known  # so that each place shows it masked
+    return audit
 
 
 def shown_value(view: View, leak: Leak) -> str:
@@ -82,7 +84,8 @@ def _place_table(view: View, leak: Leak, fates: Fates) -> Table[Place]:
 
 
 def _coverage(audit: Audit) -> list[Section]:
-    covered = note(f"Looked through {counted(audit.files, 'file')}, {size(audit.bytes)}.", "muted")
+    amount = f"{counted(audit.files, 'file')}, {size(audit.bytes)}"
+    covered = note(f"Looked through {amount}, any kept copies included.", "muted")
     return [covered, *(warning(f"{path} was not covered: {why}") for path, why in audit.problems)]
 
 

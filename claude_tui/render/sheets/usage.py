@@ -22,7 +22,6 @@ from claude_tui.reports.usage import UNDATED, Slice, UsageReport, usage
 from claude_tui.words import counted
 
 Row = tuple[str, Tokens]
-_CHART_DAYS = 90
 
 
 def _totals(view: View, scope: Scope, report: UsageReport) -> list[Section]:
@@ -58,7 +57,7 @@ def _by_day_chart(view: View, rows: dict[str, Tokens]) -> list[Section]:
     days = [date.fromisoformat(key) for key in rows if key != UNDATED]
     if len(days) < 2:
         return []
-    first = max(days[0], days[-1] - timedelta(_CHART_DAYS - 1))
+    first = days[0]
     span = [first + timedelta(number) for number in range((days[-1] - first).days + 1)]
     costs = [rows.get(day.isoformat(), Tokens()).cost for day in span]
     ends = day_name(first, view.clock), day_name(days[-1], view.clock)
