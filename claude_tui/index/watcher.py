@@ -44,8 +44,8 @@ class _Events(threading.Thread):
         batches = watchfiles.watch(
             self._root,
             watch_filter=None,
-            debounce=25,
-            step=10,
+            debounce=30,
+            step=16,  # ms between looks. Fewer shows appends sooner, and costs idle CPU
             stop_event=self.stop,
             rust_timeout=200,
             yield_on_timeout=True,
