@@ -38,6 +38,13 @@ def kind_id(kind: str, subtype: str) -> int:
     return short_hash(f"{kind}\n{subtype}")
 
 
+def _differ(one: object, other: object) -> bool:
+    try:
+        return one != other
+    except RecursionError:  # JSON can nest deeper than Python compares
+        return True
+
+
 class Digest:
     """Takes the records of one stretch of a file, and needs nothing from the stretch before."""
 
@@ -55,7 +62,11 @@ class Digest:
         self._found: dict[str, Any] = {}
         self._distinct: dict[str, dict[str, None]] = {}
         self._open_calls: dict[str, list[Any]] = {}
+        # Most records repeat these from the one before, and comparing is quicker than reading.
         self._surroundings: tuple[object, ...] = ()
+        self._authorship: tuple[object, ...] = ()
+        self._report: tuple[object, ...] = ()
+        self._origin = ""
         self._started = self._last_time = self._ended = 0.0
         self._prompts = 0
 
@@ -89,11 +100,11 @@ class Digest:
                 self._last_time = time
                 if time > self._ended:
                     self._ended = time
-            around = get("cwd"), get("version"), get("gitBranch"), get("slug"), get("entrypoint")
-            if around != self._surroundings and around[:2] != (None, None):
+            around = get("cwd"), get("version"), get("slug")
+            if around[0] is not None or around[1] is not None:
                 self._note_surroundings(record, around)
             if kind[0] == "assistant":
-                flags = self._add_assistant(record, offset, length, uuid)
+                flags = self._add_assistant(record, offset, length, uuid, int(time))
             elif kind[0] == "user" and self._is_lone_result(record):
                 flags = RESULT | self._add_result(record["message"]["content"][0], offset, length)
             else:
@@ -126,12 +137,15 @@ class Digest:
             self._found[field] = value
 
     def _note_surroundings(self, record: Json, around: tuple[object, ...]) -> None:
-        self._surroundings = directory, version, branch, slug, entrypoint = around
-        self._note("directories", text(directory))
-        self._note("versions", name(version))
-        self._note("slugs", name(slug))
-        self._note_last("branch", name(branch))
-        self._note_last("is_desktop", entrypoint in _DESKTOP_ENTRYPOINTS)
+        if _differ(around, self._surroundings):
+            self._surroundings = directory, version, slug = around
+            self._note("directories", text(directory))
+            self._note("versions", name(version))
+            self._note("slugs", name(slug))
+        if branch := name(record.get("gitBranch")):
+            self._found["branch"] = branch
+        if record.get("entrypoint") in _DESKTOP_ENTRYPOINTS:
+            self._found["is_desktop"] = True
 
     @staticmethod
     def _is_lone_result(record: Json) -> bool:
@@ -149,14 +163,13 @@ class Digest:
             self.late_results.append((long_hash(call_id), offset, failed, length))
         return FAILED if failed else 0
 
-    def _add_assistant(self, record: Json, offset: int, length: int, uuid: int) -> int:
+    def _add_assistant(self, record: Json, offset: int, length: int, uuid: int, time: int) -> int:
         message = record.get("message")
         flags = 0
         for block in blocks_of(message.get("content") if type(message) is dict else message):
             kind = block.get("type")
             if kind in CALL_BLOCKS:
                 call_id, tool = name(block.get("id")), name(block.get("name"))
-                time = int(moment(record.get("timestamp")))
                 call = [long_hash(call_id), offset, uuid, time, tool, None, False, 0]
                 self.calls.append(call)
                 self._open_calls[call_id] = call
@@ -169,23 +182,32 @@ class Digest:
             elif kind != "redacted_thinking":
                 flags |= SHOWN
         if type(message) is dict:
-            self._add_response(record, message, offset)
+            self._add_response(record, message, offset, time)
         return flags | FAILED if record.get("isApiErrorMessage") is True else flags
 
-    def _add_response(self, record: Json, message: Json, offset: int) -> None:
-        get = record.get
-        session, asked_by = name(get("sessionId")), name(get("requestSessionId"))
+    def _note_authorship(self, authorship: tuple[object, ...]) -> None:
+        self._authorship = session, asked_by, fork = authorship
+        session, asked_by = name(session), name(asked_by)
+        origin = name(mapping(fork).get("sessionId"))
+        self._origin = origin or (asked_by if asked_by != session else "")
         self._note_first("session_id", session)
-        origin = name(mapping(get("forkedFrom")).get("sessionId"))
-        origin = origin or (asked_by if asked_by != session else "")
-        self._note_first("forked_from", origin)
+        self._note_first("forked_from", self._origin)
+
+    def _add_response(self, record: Json, message: Json, offset: int, time: int) -> None:
+        get = record.get
+        authorship = get("sessionId"), get("requestSessionId"), get("forkedFrom")
+        if _differ(authorship, self._authorship):
+            self._note_authorship(authorship)
         key = text(message.get("id")) or text(get("uuid")) or f"{self._file_name}:{offset}"
+        if not _differ(report := (key, message.get("model"), message.get("usage")), self._report):
+            return
+        self._report = report
         for step, usage in enumerate(usages_of(message)):
             step_key = f"{key}#{step}" if step else key
             if (known := self.responses.get(step_key)) is None:
                 is_aside = step > 0 or get("isSidechain") is True
-                time, version = int(moment(get("timestamp"))), name(get("version"))
-                self.responses[step_key] = offset, time, version, bool(origin), is_aside, usage
+                version, is_copy = name(get("version")), bool(self._origin)
+                self.responses[step_key] = offset, time, version, is_copy, is_aside, usage
                 self._note("models", usage.model)
             elif usage > known[-1]:
                 self.responses[step_key] = (*known[:-1], usage)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from io import BufferedReader
 from typing import NamedTuple
 
@@ -99,5 +100,6 @@ def source_text(file: BufferedReader, offset: int, length: int, is_damaged: bool
     if is_damaged:
         return data.decode("utf-8", "replace")
     if _SURROGATE_ESCAPE.search(data) and (record := parse(data)):
-        return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+        with suppress(RecursionError):
+            return json.dumps(record, ensure_ascii=False, separators=(",", ":"))
     return data.decode("utf-8", "replace").replace("\r", " ").strip()

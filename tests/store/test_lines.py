@@ -1,11 +1,7 @@
 import io
-import json
-import random
 
 import pytest
 
-from claude_tui.demo import stories
-from claude_tui.demo.script import Script, encode
 from claude_tui.store import lines
 from claude_tui.store.lines import LineReader
 from tests.support import finished
@@ -68,45 +64,3 @@ def test_a_line_beyond_the_limit_is_never_held_in_memory(home):
     assert (report["transcripts"]["records"], report["transcripts"]["damaged_lines"]) == (3, 1)
     assert finished("search", "--json", "after", before=caps).rows[0]["line"] == 4
     assert "After the giant" in finished("show", script.session, before=caps).out
-
-
-def _mutated(value, chance):
-    if chance.random() < 0.12:
-        return chance.choice([None, 7, -1, 1e300, 2**70, True, "", "x", [], {}, [None, []], [{}]])
-    if isinstance(value, dict):
-        return {k: _mutated(v, chance) for k, v in value.items() if chance.random() > 0.04}
-    return [_mutated(item, chance) for item in value] if isinstance(value, list) else value
-
-
-def fuzzed_transcript(seed):
-    """Every kind of record, with fields missing or of another type, and some bytes spoiled."""
-    chance, script = random.Random(seed), Script("/work/app", 1.79e9, seed)
-    stories.cart_session(script)
-    stories.discount_session(script, "/elsewhere/spill.txt")
-    script.note("worktree-state", worktreeSession={"worktreePath": "/a", "originalCwd": "/b"})
-    script.note("summary", summary="Old", leafUuid=script.parent).note(
-        "relocated", relocatedCwd="/"
-    )
-    data = bytearray(b"".join(encode(_mutated(r, chance)) for r in script.records * 3))
-    for _ in range(12):
-        at = chance.randrange(len(data))
-        data[at : at + chance.randrange(9)] = chance.randbytes(chance.randrange(4))
-    return script, bytes(data)
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_any_field_may_be_missing_or_of_another_type(home, cli, seed):
-    script, data = fuzzed_transcript(seed)
-    home.put(script.path, data + b"\n")
-    chance = random.Random(seed)
-    home.put("history.jsonl", b"".join(encode(_mutated(e, chance)) for e in script.logged * 3))
-    config = {"projects": {"/work/app": {"allowedTools": ["a"], "mcpServers": {"b": {}}}}}
-    home.put("../.claude.json", json.dumps(_mutated(config, chance)))
-    counted = cli.json("report")["transcripts"]
-    assert len(cli("records").rows) == counted["records"] > 100
-    for command in ("report", "sessions", "prompts", "types user", "search e", "retention"):
-        assert cli(*command.split()).code == 0
-    for topic in ("tokens", "latency", "context", "modes", "tools"):
-        assert cli("usage", topic).code == cli("usage", topic, "--json").code == 0
-    for format in ("text", "markdown", "html"):
-        assert cli("show", script.session, "--format", format).code == 0

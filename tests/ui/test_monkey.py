@@ -9,7 +9,7 @@ from textual import events
 
 from claude_tui.demo.store import build_demo
 from claude_tui.own_folders import OwnFolders
-from tests.store.test_lines import fuzzed_transcript
+from tests.store.test_odd_values import fuzzed_transcript
 from tests.ui.driver import browsing
 
 KEYS = [*"123456jkJKgGpPeEnNoOtTFhlsSzfiraAudDxmyYcvwWb", "space", "shift+tab", "ctrl+s", "slash"]
