@@ -17,8 +17,11 @@ _POLL = 0.08  # seconds between looks at the newest transcripts, when there are 
 _POLLED_FILES = 16
 _RESCAN, _RESCAN_UNWATCHED = 10.0, 1.0
 _PUBLISH = 0.1
+# Milliseconds between looks for events. An event takes two, and each look costs idle CPU.
+_STEP, _STEP_WHEN_QUIET = 16, 40
+_QUIET = 60.0  # seconds without an event
 # Periodic work waits this many times as long as it took, which bounds its share of the CPU.
-_RESCAN_REST, _RESCAN_REST_UNWATCHED, _PUBLISH_REST = 400, 40, 10
+_RESCAN_REST, _RESCAN_REST_UNWATCHED, _PUBLISH_REST = 600, 40, 10
 
 
 class News(NamedTuple):
@@ -38,31 +41,28 @@ class _Events(threading.Thread):
         self.has_lost_root = False
 
     def run(self) -> None:
-        import watchfiles
-        from watchfiles._rust_notify import WatchfilesRustInternalError
+        # The documented backend of `watchfiles.watch`, which cannot change its step.
+        from watchfiles._rust_notify import RustNotify, WatchfilesRustInternalError
 
-        batches = watchfiles.watch(
-            self._root,
-            watch_filter=None,
-            debounce=30,
-            step=16,  # ms between looks. Fewer shows appends sooner, and costs idle CPU
-            stop_event=self.stop,
-            rust_timeout=200,
-            yield_on_timeout=True,
-            force_polling=False,
-        )
         try:
-            for count, batch in enumerate(batches):
-                paths = {path[len(self._root) + 1 :].replace(os.sep, "/") for _, path in batch}
-                if any(change == change.deleted and path == self._root for change, path in batch):
-                    # The watch died with its folder, and a new folder can get the same inode.
-                    self.has_lost_root = True
-                if count == 0 or "" in paths:  # the first: for what happened before the watch
-                    self._hints.put(None)
-                elif paths:
-                    self._hints.put(paths)
+            with RustNotify([self._root], False, False, 0, True, False) as notifier:
+                self._hints.put(None)  # for what happened before the watch
+                step = _STEP_WHEN_QUIET
+                while not self.stop.is_set():
+                    batch = notifier.watch(30, step, int(_QUIET * 1000), self.stop)
+                    step = _STEP_WHEN_QUIET if isinstance(batch, str) else _STEP
+                    if not isinstance(batch, str):
+                        self._pass_on(batch)
         except (OSError, WatchfilesRustInternalError):
             self._hints.put(None)  # inotify is exhausted, or a name is not UTF-8: go on by polling
+
+    def _pass_on(self, batch: set[tuple[int, str]]) -> None:
+        from watchfiles import Change
+
+        # The watch dies with its folder, and a new folder can get the same inode.
+        self.has_lost_root |= (Change.deleted, self._root) in batch
+        paths = {path[len(self._root) + 1 :].replace(os.sep, "/") for _, path in batch}
+        self._hints.put(None if "" in paths else paths)
 
 
 class Watcher:

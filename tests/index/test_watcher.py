@@ -2,7 +2,6 @@ import os
 import shutil
 
 import pytest
-import watchfiles
 
 from claude_tui.index import watcher as watching
 from claude_tui.index.watcher import Watcher
@@ -65,9 +64,8 @@ def test_a_config_replaced_by_rename_is_read_again(home, watch):
 def test_without_inotify_it_goes_on_by_polling(home, watch, monkeypatch):
     def exhausted(*args, **options):
         raise OSError(28, "OS file watch limit reached")
-        yield
 
-    monkeypatch.setattr(watchfiles, "watch", exhausted)
+    monkeypatch.setattr("watchfiles._rust_notify.RustNotify", exhausted)
     script, (index, watcher) = home.session(), watch()
     for count in (2, 3):
         script.prompt("More").save(home.root)
