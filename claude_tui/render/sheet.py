@@ -81,18 +81,16 @@ class Table(NamedTuple, Generic[T]):
 
     def natural(self) -> "Table[T]":
         """With each column as wide as its content, for output that no screen bounds."""
-        columns = [
-            column._replace(
-                width=column.width
-                or max(
-                    len(column.title) + 2,
-                    *(width_of(clipped(column.cell(row), column.widest)) for row in self.rows),
-                ),
-                spare=0,
-            )
-            for column in self.columns
-        ]
-        return self._replace(columns=columns)
+        rows = list(self.rows)
+        columns = [(c if c.width else _measured(c, rows))._replace(spare=0) for c in self.columns]
+        return self._replace(columns=columns, rows=rows)
+
+
+def _measured(column: Column[T], rows: list[T]) -> Column[T]:
+    """It remembers its cells, which are slow to make."""
+    cells = {id(row): clipped(column.cell(row), column.widest, column.middle) for row in rows}
+    width = max(len(column.title) + 2, *map(width_of, cells.values()))
+    return column._replace(width=width, cell=lambda row: cells[id(row)])
 
 
 Prose = Callable[[int], list[Line]]  # of the width
