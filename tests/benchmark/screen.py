@@ -129,12 +129,8 @@ def measure(bench):
         (1.5, 2),
     )
     bench.compare("First screen, no index", cold, "bare app", bare, (2, 2.5))
-    bench.forget_index()
-    with Terminal([COMMAND], env=bench.env, cwd=bench.home) as terminal:
-        terminal.writes("All projects")
-        bench.limit(
-            "Key to frame while indexing, p95", p95(frames(terminal, [DOWN, UP] * 20)), "ms", 50
-        )
+    keys = [ms for _ in range(3) for ms in _keys_while_indexing(bench)]
+    bench.limit("Key to frame while indexing, p95", p95(keys), "ms", 50)
     bench.rows("report")
     largest = max(sessions, key=lambda session: session["bytes"])
     with started(bench) as terminal:
@@ -162,6 +158,23 @@ def measure(bench):
         bench.limit("Key to frame in it, p95", p95(frames(terminal, keys)), "ms", 50)
         memory(bench, terminal, "Memory after all of the above")
         _live(bench, terminal)
+    took = median(_first_append(bench, number) for number in range(5))
+    bench.limit("First append after a quiet minute, median", took, "ms")
+
+
+def _keys_while_indexing(bench):
+    bench.forget_index()
+    with Terminal([COMMAND], env=bench.env, cwd=bench.home) as terminal:
+        terminal.writes("All projects")
+        return frames(terminal, [DOWN, UP] * 20)
+
+
+def _first_append(bench, seed):
+    """A browser that has seen no event yet waits as it does after a quiet minute."""
+    script = Script("/work/live", time.time(), ("quiet", seed)).prompt("Watch this").reply("Ready")
+    script.save(bench.root)
+    with started(bench, script.session) as terminal:
+        return appends(bench, terminal, script, 1)[0]
 
 
 def _tabs(bench, terminal):
