@@ -119,7 +119,9 @@ class Upkeep:
                 running=running_sessions(self.store.root) if is_store else frozenset(),
             )
             catalog = self._cataloguer.build(seen, self.known_paths)
-            self.catalog = catalog._replace(policy=self._policy_of(catalog), memo={})
+            catalog = catalog._replace(policy=self._policy_of(catalog), memo=self.catalog.memo)
+            if catalog != self.catalog or catalog.memo is None:  # else what was worked out holds
+                self.catalog = catalog._replace(memo={})
             return self.catalog
 
     def _policy_of(self, catalog: Catalog) -> Policy | None:

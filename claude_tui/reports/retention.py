@@ -1,10 +1,9 @@
 """What a sweep would remove, and when."""
 
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterator
-from datetime import date
+from bisect import bisect_left
+from datetime import date, timedelta
 from functools import cached_property
+from math import inf
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -19,6 +18,8 @@ from claude_tui.store.settings import Policy
 from claude_tui.store.sweep import Doomed, doomed_in_project, doomed_outside_projects
 from claude_tui.store.values import moment
 from claude_tui.words import counted
+
+_SINCE = attrgetter("since")
 
 
 class Loss(NamedTuple):
@@ -54,7 +55,7 @@ def all_doomed(catalog: Catalog) -> list[Doomed]:
     found = list(doomed_outside_projects(catalog.tree, catalog.running))
     for name, folder in catalog.tree.folder(PROJECTS).folders.items():
         found += doomed_in_project(name, folder, desktop)
-    return sorted(found, key=attrgetter("since"))
+    return sorted(found, key=_SINCE)
 
 
 def _sessions_by_path(catalog: Catalog) -> dict[str, Session]:
@@ -88,13 +89,23 @@ class Outlook:
         doomed = next(filter(None, map(self._by_path.get, lineage(path))), None)
         return doomed.eligible(self.policy) if doomed and not self.policy.paused else None
 
-    def _before(self, limit: float) -> Iterator[tuple[float, Doomed]]:
-        policy = self.policy
-        newest = limit - min(policy.days, policy.desktop_days or policy.days) * DAY
-        count = 0 if policy.paused else bisect_right(self.doomed, newest, key=attrgetter("since"))
-        for doomed in self.doomed[:count]:
-            if (eligible := doomed.eligible(policy)) is not None and eligible < limit:
-                yield eligible, doomed
+    @cached_property
+    def _by_period(self) -> list[tuple[float, list[Doomed]]]:
+        """What a sweep takes at all, after the seconds for which it is spared."""
+        periods = ((self.policy.eligible(0, desktop), desktop) for desktop in (False, True))
+        return [
+            (period, [doomed for doomed in self.doomed if doomed.is_desktop == desktop])
+            for period, desktop in periods
+            if period is not None
+        ]
+
+    def _between(self, start: float, end: float) -> list[Doomed]:
+        """What becomes eligible in that time."""
+        found: list[Doomed] = []
+        for period, doomed in () if self.policy.paused else self._by_period:
+            first, last = (bisect_left(doomed, at - period, key=_SINCE) for at in (start, end))
+            found += doomed[first:last]
+        return found
 
     def _loss(self, day: date | None, doomed: list[Doomed]) -> Loss:
         mains = self.catalog.derived(_sessions_by_path)
@@ -103,18 +114,22 @@ class Outlook:
 
     def within(self, days: float) -> Loss:
         """Everything that is eligible now or will be within so many days."""
-        return self._loss(None, [doomed for _, doomed in self._before(self.now + days * DAY)])
+        return self._loss(None, self._between(-inf, self.now + days * DAY))
 
     def calendar(self, days: int) -> list[Loss]:
         """The coming days on which something becomes eligible."""
-        by_quarter: dict[int, list[Doomed]] = defaultdict(list)
-        for eligible, doomed in self._before(self.now + days * DAY):
-            if eligible >= self.now:
-                by_quarter[int(eligible) // QUARTER_HOUR].append(doomed)
-        by_day: dict[date, list[Doomed]] = defaultdict(list)
-        for quarter, found in by_quarter.items():
-            by_day[self._clock.day(quarter * QUARTER_HOUR)] += found
-        return [self._loss(day, by_day[day]) for day in sorted(by_day)]
+        clock, end = self._clock, self.now + days * DAY
+        quarters = {
+            (doomed.since + period) // QUARTER_HOUR
+            for period, own in self._by_period
+            for doomed in own
+        }
+        losses = []
+        for day in sorted({clock.day(quarter * QUARTER_HOUR) for quarter in quarters}):
+            start, stop = clock.midnight(day), clock.midnight(day + timedelta(1))
+            if found := self._between(max(start, self.now), min(stop, end)):
+                losses.append(self._loss(day, found))
+        return losses
 
     def files(self, loss: Loss) -> list[str]:
         return sorted(path for item in loss.doomed for path, _ in self.catalog.tree.walk(item.path))
@@ -129,7 +144,7 @@ class Outlook:
 
     def settling(self, growth: Growth) -> Settling:
         start, days = self.now - growth.measured_days * DAY, self.policy.days
-        swept = [d for d in self.doomed if self.policy.desktop_days or not d.is_desktop]
+        swept = [doomed for _, own in self._by_period for doomed in own]
         side = sum([d.bytes for d in swept if d.since >= start and not d.path.endswith(".jsonl")])
         members = self.catalog.members(self._scope)
         size = (
@@ -138,7 +153,7 @@ class Outlook:
         return Settling(
             round(growth.bytes_per_day * days),
             round(side / growth.measured_days * days),
-            max(0, size - sum(doomed.bytes for doomed in swept)),
+            max(0, size - sum([doomed.bytes for doomed in swept])),
         )
 
 

@@ -19,10 +19,10 @@ from claude_tui.render.view import View
 from claude_tui.ui.browser import Browser
 from claude_tui.ui.palette import THEMES
 from claude_tui.ui.preferences import Preferences
-from claude_tui.ui.tuning import tune_process
+from claude_tui.ui.tuning import load_ahead, tune_process
 from claude_tui.ui.workarounds import DiscreetApp
 
-_TERMINAL_CHECK = 2  # seconds
+_TERMINAL_CHECK, _LOAD_AHEAD = 2, 0.5  # seconds
 
 
 class BrowserApp(DiscreetApp):
@@ -56,6 +56,7 @@ class BrowserApp(DiscreetApp):
             for number in (signal.SIGHUP, signal.SIGTERM):  # so that it tidies up
                 asyncio.get_running_loop().add_signal_handler(number, self.exit)
             self.set_interval(_TERMINAL_CHECK, self._check_terminal)
+        self.set_timer(_LOAD_AHEAD, partial(self.run_worker, load_ahead, thread=True))
 
     def _check_terminal(self) -> None:
         """Textual spins on a terminal that has gone without a signal."""

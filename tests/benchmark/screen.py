@@ -212,7 +212,7 @@ def _searching(bench, terminal):
 
     until(terminal, "/", "literal")
     bench.limit(
-        "Search, first hits for a common word", until(terminal, paste(COMMON), "so far"), "ms", 100
+        "Search, first hits for a common word", until(terminal, paste(COMMON), " hits "), "ms", 100
     )
     bench.limit("Search, all of a rare phrase", until(terminal, paste(RARE), " files, "), "ms")
     terminal.send("\x15")

@@ -87,6 +87,6 @@ def kind_sheet(view: View, scope: Scope, kind: str) -> Sheet:
 
 
 def orphans_sheet(view: View, scope: Scope) -> Sheet:
-    entries = orphans(view.catalog)
+    entries = view.catalog.derived(orphans)
     about = note("Side files whose session no longer has a transcript.", "muted")
     return _sheet("Orphaned", entries, about, entry_table(view, entries, whole_paths=True))

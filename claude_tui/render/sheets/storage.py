@@ -172,7 +172,7 @@ def _further(view: View, scope: Scope) -> Section:
         Choice("By tool ›", [("bytes of results", "muted")], Open(page(tool_sizes_sheet))),
         Choice("Largest records ›", "", Open(page(largest_sheet, ""))),
     ]
-    if scope.is_store and (lost := orphans(view.catalog)):
+    if scope.is_store and (lost := view.catalog.derived(orphans)):
         about = f"{size(sum(entry.bytes for entry in lost))} whose session is gone"
         choices.append(Choice("Orphaned ›", [(about, "muted")], Open(page(orphans_sheet))))
     return menu("further", *choices)
