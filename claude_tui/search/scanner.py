@@ -15,6 +15,7 @@ from claude_tui.store.files import open_raw
 CHUNK = 1 << 18
 _STRETCH = 16_000_000
 _BUNDLE = 2_000_000
+_WORTH_THREADS = 30_000  # bytes in the mean file. Below it, threads only wait on each other
 _DENSE = 1024  # bytes for each match. Beyond that, decoding everything is the quicker way
 # With few needles the library picks a slow prefilter. These cannot occur in UTF-8.
 _FIRST_PADDING = 0xF8
@@ -46,7 +47,12 @@ class Scanner:
 
         Closing the iterator stops the threads.
         """
-        with closing(ahead_in_threads(self._bundle, list(_bundles(files)))) as bundles:
+        tasks = list(_bundles(files))
+        if sum([file.size for file in files]) > _WORTH_THREADS * len(files):
+            bundles = ahead_in_threads(self._bundle, tasks)
+        else:
+            bundles = (self._bundle(task) for task in tasks)
+        with closing(bundles):
             stretches = chain.from_iterable(bundles)
             for file in files:
                 own = islice(stretches, len(_starts(file)))

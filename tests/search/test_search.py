@@ -51,6 +51,7 @@ def test_the_scan_finds_exactly_what_decoding_finds(home, monkeypatch, seed):
     chance = random.Random(seed)
     monkeypatch.setattr(scanner, "CHUNK", chance.choice((17, 64, 1 << 18)))
     monkeypatch.setattr(scanner, "_STRETCH", chance.choice((1000, 1 << 24)))
+    monkeypatch.setattr(scanner, "_WORTH_THREADS", chance.choice((0, 1 << 30)))
     monkeypatch.setattr(scanner, "_DENSE", 1)
     alphabet = chance.sample(ALPHABET, 25) if seed % 3 else [*"abks" * 9, *"Sſ\u0301", "\x1b[31m"]
     texts = ["".join(chance.choices(alphabet, k=chance.randint(1, 12))) for _ in range(60)]
