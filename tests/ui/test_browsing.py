@@ -48,6 +48,14 @@ async def test_the_tree_sorts_filters_and_keeps_its_cursor(home):
         assert "Projects, by name" in user.words
 
 
+async def test_projects_with_one_last_name_are_told_apart(home):
+    for parent in ("apples", "pears"):
+        home.session(project=f"{parent}-{'long-' * 12}name/web")
+    async with browsing(home) as user:
+        tree = user.browser.projects.visible_text
+        assert "apples-long" in tree and "pears-long" in tree and tree.count("…/web") == 2
+
+
 async def test_the_dashboard_and_the_header_grow_live(home):
     script = home.session()
     async with browsing(home) as user:

@@ -1,13 +1,14 @@
 """The rows of the project tree."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from claude_tui.index.catalog import Catalog, Project, Scope, Session
 from claude_tui.index.transcript import Transcript
 from claude_tui.render.figures import age, size
-from claude_tui.render.lines import Line, cells, clipped, fit, width_of
+from claude_tui.render.lines import Line, cells, clipped, fit, text_of, width_of
 from claude_tui.render.sheet import Column, Sort, Table
 from claude_tui.render.view import LIVE, View
 from claude_tui.search.folding import fold
@@ -119,6 +120,15 @@ def _shortened(path: str, width: int) -> str:
     return next((tail for tail in tails if cells(tail) <= width), tails[-1])
 
 
+def _last_two(path: str) -> list[str]:
+    """Its last name with the separator, after the name before it."""
+    return ["", *re.split(r"(?=[/\\])", path)][-2:]
+
+
+def _short_labels(catalog: Catalog) -> Counter[tuple[str, str]]:
+    return Counter((_last_two(p.key)[1], p.repository) for p in catalog.projects.values())
+
+
 def _project_label(view: View, project: Project, width: int) -> Line:
     running = (view.catalog.sessions.get(id) for id in view.catalog.running)
     recent = [*project.sessions[:3], *(s for s in running if s and s.project == project.key)]
@@ -129,7 +139,12 @@ def _project_label(view: View, project: Project, width: int) -> Line:
     ]
     repository = f" ⎇ {_shortened(project.repository, 0)}" * bool(project.repository)
     room = width - width_of(marks)
-    name = _shortened(view.project_name(project.key), room - cells(repository))
+    name = _shortened(path := view.project_name(project.key), room - cells(repository))
+    parent, last = _last_two(path)
+    is_shared = view.catalog.derived(_short_labels)[last, project.repository] > 1
+    if is_shared and parent not in name and (spare := room - cells(last + repository[:2])) > 3:
+        # The start of its parent's name tells it from the others.
+        name, repository = text_of(clipped(parent[1:], spare)) + last, repository[:2]
     return [
         *clipped([(name, "muted" if project.is_gone else "bold"), (repository, "muted")], room),
         *marks,
