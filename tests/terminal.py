@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import re
 import select
 import struct
 import subprocess
@@ -67,9 +68,10 @@ class Terminal:
         return last
 
     def writes(self, words, seconds=30):
-        """The time at which the program next writes these words, in one style."""
+        """The time at which the program next writes these words or this pattern, in one style."""
+        pattern = words if isinstance(words, re.Pattern) else re.compile(re.escape(words.encode()))
         seen, deadline = b"", time.perf_counter() + seconds
-        while words.encode() not in seen:
+        while not pattern.search(seen):
             assert time.perf_counter() < deadline, f"no '{words}' in\n{self.text}"
             seen = seen[-200:] + self.read(0.05)
         return time.perf_counter()

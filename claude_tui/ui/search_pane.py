@@ -25,6 +25,7 @@ from claude_tui.words import counted
 
 _BATCH = 300  # hits. More are fetched as the end of the list comes near
 _BURST, _PAUSE = 0.15, 0.05  # seconds between keys
+_REDRAW, _REDRAW_WHILE_FILLING = 0.05, 0.005  # seconds
 _NEAR = 100  # lines
 
 
@@ -172,11 +173,18 @@ class SearchPane(Widget):
             hints = filter_hints(self.input.value, self._host.view.clock)
             notes = [note(f"Nothing found.{wider}", "muted"), *map(note, hints)]
             self.results.show(notes, Bookmark())
-        self.set_timer(0.05, run.is_announced.clear)
+        is_full = len(rows) >= self.results.size.height
+        self.set_timer(_REDRAW if is_full else _REDRAW_WHILE_FILLING, lambda: self._catch_up(run))
         if self._opens_first and rows:
             self._opens_first = False
             self.results.action_choose()
         self._host.changed()
+
+    def _catch_up(self, run: _Run) -> None:
+        run.is_announced.clear()
+        if run is self._run and len(run.rows) != self._shown_rows:
+            run.is_announced.set()
+            self._show(run)
 
     def _left(self, how: str) -> None:
         if how == "escape":
