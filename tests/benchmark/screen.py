@@ -212,9 +212,12 @@ def _searching(bench, terminal):
         return f"\x15\x1b[200~{text}\x1b[201~"
 
     until(terminal, "/", "literal")
-    a_screenful = re.compile(rb" ([4-9]\d|\d{3}) hits| hits in ")
-    took = median(until(terminal, paste(COMMON), a_screenful) for _ in range(3))
-    bench.limit("Search, a screenful of hits for a common word", took, "ms", 100)
+    a_screenful = re.compile(rb" ([4-9]\d|\d{3}) hits| hits? in ")
+    took = []
+    for word in (COMMON, "and", "to"):
+        took.append(until(terminal, paste(word), a_screenful))
+        until(terminal, "\x15", "literal")
+    bench.limit("Search, a screenful of hits for a common word", median(took), "ms", 100)
     bench.limit("Search, all of a rare phrase", until(terminal, paste(RARE), " files, "), "ms")
     terminal.send("\x15")
     bench.limit(
