@@ -161,7 +161,8 @@ def export(view: View, session: Session, format: str, mask: Masker) -> Iterator[
     """The session and then its subagents. `mask` ends up with the count of what it hid."""
     write = _FORMATS[format]
     if not mask.reveal:
-        view.mask.known |= Auditor(view.index, Findings()).audit(session.scope, view.progress).known
+        auditor = Auditor(view.index, Findings())
+        view.mask.known |= auditor.known_secrets(session.scope, view.progress)
         mask.known = view.mask.known
     if format == "html":
         title = html.escape(one_line(view.title(session)))

@@ -128,19 +128,29 @@ class Auditor:
     def __init__(self, index: Index, findings: Findings) -> None:
         self._index, self._findings = index, findings
 
-    def audit(self, scope: Scope, progress: Progress = unwatched) -> Audit:
+    def _files(self, scope: Scope) -> dict[_Key, File]:
         index, catalog = self._index, self._index.catalog
-        files = {
+        return {
             (path, kept): file
             for kept, root in ((False, catalog.tree), (True, catalog.archive))
             for top in _paths(index, scope, kept)
             for path, file in root.walk(top)
             if is_text(path) and not layout.is_off_limits(path)
         }
+
+    def _known(self, found: list[_Found]) -> KnownSecrets:
+        named, sessions = (s for s, _ in found if s.needs_its_name), self._index.catalog.sessions
+        return KnownSecrets(secret for secret in named if secret.value not in sessions)
+
+    def known_secrets(self, scope: Scope, progress: Progress) -> KnownSecrets:
+        """Enough for masking, without the audit's second scan for their other places."""
+        return self._known(self._scan(self._findings.by_rules, self._files(scope), progress, []))
+
+    def audit(self, scope: Scope, progress: Progress = unwatched) -> Audit:
+        index, files = self._index, self._files(scope)
         problems: list[Problem] = []
         found = self._scan(self._findings.by_rules, files, progress, problems)
-        named = (secret for secret, _ in found if secret.needs_its_name)
-        known = KnownSecrets(secret for secret in named if secret.value not in catalog.sessions)
+        known = self._known(found)
         if known.values:
             found += self._scan(self._findings.by_value(known), files, progress, problems)
         logged = {prompt.line: prompt.session for prompt in index.prompts_in(scope)}
