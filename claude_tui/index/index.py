@@ -83,17 +83,14 @@ class Index:
         """With any that the index has not reached. That works for files outside it, too."""
         known = self.latest(transcript.id) or transcript
         rows = self.rows(known) if known.revision else Rows.of()
-        (offset, lines, fingerprint, _) = known.mark
         if known.stamp.size >= known.file.size and known.stamp.inode == known.file_stamp.inode:
             return rows
-        job = reader.Job(
-            known.id, self.locate(known.path, known.kept), offset, known.file.size, True
-        )
-        if (rest := reader.read(job)).fingerprints[
-            0
-        ] != fingerprint or rows.size != known.facts.rows:
+        mark, path = known.mark, self.locate(known.path, known.kept)
+        job = reader.Job(known.id, path, mark.offset, known.file.size, True)
+        rest = reader.read(job)
+        if rest.fingerprints[0] != mark.fingerprint or rows.size != known.facts.rows:
             return reader.read(job._replace(start=0)).rows or Rows.of()
-        rows.extend(column.tobytes() for column in (rest.rows or Rows.of()).shifted(lines))
+        rows.extend(column.tobytes() for column in (rest.rows or Rows.of()).shifted(mark.lines))
         return rows
 
     def read(self, transcript: Transcript, offset: int, length: int, flags: int = 0) -> Record:

@@ -50,8 +50,10 @@ class _Events(threading.Thread):
                 step = _STEP_WHEN_QUIET
                 while not self.stop.is_set():
                     batch = notifier.watch(30, step, int(_QUIET * 1000), self.stop)
-                    step = _STEP_WHEN_QUIET if isinstance(batch, str) else _STEP
-                    if not isinstance(batch, str):
+                    if isinstance(batch, str):  # it timed out, or was stopped
+                        step = _STEP_WHEN_QUIET
+                    else:
+                        step = _STEP
                         self._pass_on(batch)
         except (OSError, WatchfilesRustInternalError):
             self._hints.put(None)  # inotify is exhausted, or a name is not UTF-8: go on by polling

@@ -38,7 +38,7 @@ def text_of(line: Line) -> str:
 
 
 def width_of(line: Line) -> int:
-    return sum([len(text) if text.isascii() else cells(text) for text, _ in line])
+    return sum([cells(text) for text, _ in line])
 
 
 def as_line(content: str | Line, style: str = "") -> Line:

@@ -110,8 +110,9 @@ def _needles(term: str, window: range) -> Needles:
     as_text = [_ordinary(term[position]) for position in window]
     as_json = [{json.dumps(c, ensure_ascii=False)[1:-1] for c in cases} for cases in as_text]
     as_json = [cases | {"\\/"} if "/" in cases else cases for cases in as_json]
-    carriers = {carrier for position in window for carrier in _carriers(term, position)}
-    odd = {c for at in window for c in _carriers(term, at) - _ordinary(term[at])}
+    by_position = [_carriers(term, position) for position in window]
+    carriers = {carrier for own in by_position for carrier in own}
+    odd = {c for own, ordinary in zip(by_position, as_text, strict=True) for c in own - ordinary}
     in_json = {*map("".join, product(*as_json)), *odd, *(e for c in carriers for e in _escaped(c))}
     in_json |= {f"{case}\\u001" for cases in as_json[:-1] for case in cases}
     in_text = {*map("".join, product(*as_text)), *odd}

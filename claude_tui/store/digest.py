@@ -142,10 +142,8 @@ class Digest:
             self._note("directories", text(directory))
             self._note("versions", name(version))
             self._note("slugs", name(slug))
-        if branch := name(record.get("gitBranch")):
-            self._found["branch"] = branch
-        if record.get("entrypoint") in _DESKTOP_ENTRYPOINTS:
-            self._found["is_desktop"] = True
+        self._note_last("branch", name(record.get("gitBranch")))
+        self._note_last("is_desktop", record.get("entrypoint") in _DESKTOP_ENTRYPOINTS)
 
     @staticmethod
     def _is_lone_result(record: Json) -> bool:

@@ -170,8 +170,8 @@ class Workspace(Widget):
         names = ["Transcript" if tab == SESSIONS and place.scope.session else tab for tab in TABS]
         room = self.size.width or self.app.size.width
         is_roomy = sum(len(name) + 4 for name in names) < room
-        shown = next((name for tab, name in zip(TABS, names, strict=True) if tab == place.tab), "")
-        letters = max(0, (room - len(shown) - 5) // (len(names) - 1) - 3)
+        chosen = dict(zip(TABS, names, strict=True)).get(place.tab, "")
+        letters = max(0, (room - len(chosen) - 5) // (len(names) - 1) - 3)
         buttons = []
         for number, (tab, name) in enumerate(zip(TABS, names, strict=True), 1):
             if tab == place.tab:

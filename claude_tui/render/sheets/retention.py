@@ -61,15 +61,10 @@ def _loss_line(loss: Loss) -> Line:
 
 def _losses(outlook: Outlook, days: int | None) -> Section:
     spans = (("Due now", 0), (f"Within {SOON_DAYS} days", SOON_DAYS))
-    choices = (
-        Choice(
-            label,
-            _loss_line(loss),
-            Open(page(loss_sheet, days, span)),
-            [s.id for s in loss.sessions],
-        )
-        for label, span, loss in ((label, span, outlook.within(span)) for label, span in spans)
-    )
+    choices = []
+    for label, span in spans:
+        loss, link = outlook.within(span), Open(page(loss_sheet, days, span))
+        choices.append(Choice(label, _loss_line(loss), link, [s.id for s in loss.sessions]))
     return menu("losses", *choices)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from claude_tui.render.hits import group_line, highlighted, place_of
-from claude_tui.render.lines import Line, clipped, cut, fit
+from claude_tui.render.lines import Line, cut, fit
 from claude_tui.render.links import Jump, Link, Read, Show
 from claude_tui.render.sheet import Column, Table, blank, note, pairs
 from claude_tui.render.sheets.prompts import whole_text
@@ -40,7 +40,7 @@ def _hit_line(hit: Hit, terms: Sequence[str]) -> Line:
     before = len(line[0][0]) if len(line) > 1 and "hit" not in line[0][1] else 0
     if before > _LEAD + 4:
         line = [("…", "muted"), *cut(line, before - _LEAD, len(hit.text))]
-    place = fit(clipped([(place_of(hit), "muted")], _PLACE), _PLACE)
+    place = fit([(place_of(hit), "muted")], _PLACE)
     return [("    ", ""), *place, (" ", ""), *line]
 
 

@@ -18,6 +18,7 @@ from claude_tui.render.sheets.columns import (
     title_column,
     tokens_column,
 )
+from claude_tui.render.sheets.tree import repository_mark
 from claude_tui.render.view import FILTER, View
 from claude_tui.reports.usage import tokens_by
 from claude_tui.words import counted
@@ -89,8 +90,7 @@ def sessions_sheet(view: View, scope: Scope) -> Sheet:
 def _notes(project: Project) -> str:
     notes = ["gone"] * project.is_gone
     notes += ["unverified" if project.has_path else "path unknown"] * (not project.is_verified)
-    repository = project.repository.replace("\\", "/").rpartition("/")[2]
-    return f" ⎇ {repository}" * bool(repository) + f" ({', '.join(notes)})" * bool(notes)
+    return repository_mark(project) + f" ({', '.join(notes)})" * bool(notes)
 
 
 def project_table(

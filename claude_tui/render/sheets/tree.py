@@ -120,6 +120,10 @@ def _shortened(path: str, width: int) -> str:
     return next((tail for tail in tails if cells(tail) <= width), tails[-1])
 
 
+def repository_mark(project: Project) -> str:
+    return f" ⎇ {_shortened(project.repository, 0)}" * bool(project.repository)
+
+
 def _last_two(path: str) -> list[str]:
     """Its last name with the separator, after the name before it."""
     return ["", *re.split(r"(?=[/\\])", path)][-2:]
@@ -137,7 +141,7 @@ def _project_label(view: View, project: Project, width: int) -> Line:
         (" ✗" * project.is_gone + " ?" * (not project.is_verified), "muted"),
         (f" {LIVE}" * is_live, "good"),
     ]
-    repository = f" ⎇ {_shortened(project.repository, 0)}" * bool(project.repository)
+    repository = repository_mark(project)
     room = width - width_of(marks)
     name = _shortened(path := view.project_name(project.key), room - cells(repository))
     parent, last = _last_two(path)
