@@ -1,13 +1,13 @@
 """Shows a plan, asks, and carries it out."""
 
 import sys
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 
 import click
 
 from claude_tui.actions.plan import Outcome, Plan, Step
 from claude_tui.cli.call import Call
-from claude_tui.cli.output import ProgressLine, print_json, print_sections, tell, write
+from claude_tui.cli.output import PipeClosed, ProgressLine, print_json, print_sections, tell, write
 from claude_tui.errors import Refusal
 
 
@@ -43,8 +43,9 @@ def show_plan(call: Call, plan: Plan) -> None:
     from claude_tui.render.plans import plan_sections
 
     if not call.json:
-        print_sections(plan_sections(call.view, plan))
-        write("", flush=True)
+        with suppress(PipeClosed):  # `keep --all | head` must still keep
+            print_sections(plan_sections(call.view, plan))
+            write("", flush=True)
     elif can_ask(call):
         with redirect_stdout(sys.stderr):
             print_sections(plan_sections(call.view, plan))
@@ -97,6 +98,8 @@ def act(
             outcome = execute(plan, quiet)
     finally:
         if call.json:
-            print_json(plan_json(plan, outcome) | (more_json or {}))
+            with suppress(PipeClosed):  # the exit code is the action's
+                print_json(plan_json(plan, outcome) | (more_json or {}))
+                write("", flush=True)
     call.end(not (outcome and outcome.failed))
     return outcome

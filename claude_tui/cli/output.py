@@ -19,6 +19,10 @@ _WIDEST_PROSE = 100
 _QUIET = 0.2  # seconds before progress shows
 
 
+class PipeClosed(SystemExit):
+    """Ends a command quietly. Whatever is written afterwards goes nowhere."""
+
+
 def write(text: str, flush: bool = False) -> None:
     try:
         sys.stdout.write(text)
@@ -26,7 +30,7 @@ def write(text: str, flush: bool = False) -> None:
             sys.stdout.flush()
     except BrokenPipeError:  # click would exit with 1, but a closed pipe is no failure
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(0)
+        raise PipeClosed(0) from None
 
 
 def tell(notice: str) -> None:

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.support import contents, finished, killed_at, with_file_size_limit
+from tests.support import contents, finished, killed_at, spawn, with_file_size_limit
 
 
 def full_session(home, days_ago=20, project="app"):
@@ -186,6 +186,21 @@ def test_a_stopped_action_leaves_whole_files_and_can_run_again(home, cli, action
     assert written.items() < whole.items()
     assert cli(action, script.session, "--yes").code == 0
     assert data(target) == whole
+
+
+def test_a_closed_pipe_neither_stops_an_action_nor_hides_its_failure(home, cli):
+    def unread(*args):
+        with spawn(*args) as process:
+            process.stdout.close()
+            process.stderr.read()
+        return process.returncode
+
+    script = home.session()
+    assert unread("keep", "--all") == 0
+    assert [row["kept"] for row in cli.rows("sessions")] == [True]
+    for form in ([], ["--json"]):
+        assert unread("delete", script.session, *form) == 1  # nobody agreed
+    assert (home.root / script.path).exists()
 
 
 def test_no_link_is_followed_out_of_the_store(home, cli):
