@@ -117,6 +117,14 @@ async def test_a_type_lists_its_records_beside_their_json(home):
         assert ".message.content" in user.words
 
 
+async def test_on_a_narrow_screen_a_record_is_whole_and_said_to_be_raw(home):
+    home.save(home.script().prompt("Hello").reply("a" * 70 + " finis"))
+    async with browsing(home, size=(80, 60)) as user:
+        await user.press("2", "tab", "enter")
+        await user.sees("raw, not masked")
+        assert "finis" in user.words
+
+
 async def test_a_logged_prompt_leads_to_its_turn_or_stands_alone(home):
     script = home.script()
     for turn in range(60):
