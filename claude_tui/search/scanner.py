@@ -4,15 +4,17 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
+from mmap import mmap
+from threading import get_ident
 from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from claude_tui.search.needles import Needles
-from claude_tui.search.threads import ahead_in_threads
+from claude_tui.search.threads import map_with_helper
 from claude_tui.store.files import open_raw
 
-CHUNK = 1 << 18
+CHUNK = 1 << 19
 _STRETCH = 16_000_000
 _BUNDLE = 2_000_000
 _WORTH_THREADS = 30_000  # bytes in the mean file. Below it, threads only wait on each other
@@ -41,6 +43,7 @@ class Scanner:
         )
         self._sieve, self._is_exact = sieve, exact
         self._overlap = max(map(len, needles.in_json)) + reach
+        self._buffers: dict[int, memoryview] = {}  # by thread
 
     def scan(self, files: Sequence[Target]) -> Generator[Iterator[Span], None, None]:
         """For each file, its spans as they are found, which raise OSError if it cannot be read.
@@ -49,7 +52,7 @@ class Scanner:
         """
         tasks = list(_bundles(files))
         if sum([file.size for file in files]) > _WORTH_THREADS * len(files):
-            bundles = ahead_in_threads(self._bundle, tasks)
+            bundles = map_with_helper(self._bundle, tasks)
         else:
             bundles = (self._bundle(task) for task in tasks)
         with closing(bundles):
@@ -60,7 +63,10 @@ class Scanner:
                 deque(own, maxlen=0)  # whatever the reader left
 
     def _bundle(self, stretches: list[tuple[Target, int]]) -> list[list[Span] | OSError]:
-        buffer = memoryview(bytearray(CHUNK + self._overlap))
+        if (thread := get_ident()) not in self._buffers:
+            # Unlike a bytearray, it starts on a page, which makes reading a sixth quicker.
+            self._buffers[thread] = memoryview(mmap(-1, CHUNK + self._overlap))
+        buffer = self._buffers[thread]
         found: list[list[Span] | OSError] = []
         for file, start in stretches:
             try:
