@@ -1,6 +1,5 @@
 """Stores to test on, and ways to run the program."""
 
-import gc
 import json
 import os
 import random
@@ -148,7 +147,7 @@ class Result(NamedTuple):
 
 
 class Cli:
-    """Runs commands in this process, through the installed entry point's function."""
+    """Runs commands in this process, as the entry point does."""
 
     def __init__(self, capsys, monkeypatch):
         self._capsys, self._monkeypatch = capsys, monkeypatch
@@ -156,16 +155,9 @@ class Cli:
     def __call__(self, *args):
         self._monkeypatch.setattr(sys, "argv", ["claude-tui", *map(str, args)])
         self._capsys.readouterr()
-        try:
-            run()
-            code = 0
-        except SystemExit as stop:
-            code = stop.code or 0
-        finally:
-            gc.unfreeze()
-            gc.enable()
-        assert isinstance(code, int), code  # else it is the report of a crash
-        return Result(code, *self._capsys.readouterr())
+        result = Result(run(), *self._capsys.readouterr())
+        assert "a fault of its own" not in result.err, result.err
+        return result
 
     def rows(self, *args):
         return self(args[0], "--json", *args[1:]).rows
@@ -175,10 +167,14 @@ class Cli:
         return value
 
 
+def patched(before, *args):
+    """The program's command line, after some Python that can set up a fault."""
+    code = f"{before}\nfrom claude_tui.__main__ import start\nstart()"
+    return [sys.executable, "-c", code, *map(str, args)]
+
+
 def spawn(*args, before="", **options):
-    """The program in a process of its own, after some Python that can set up a fault."""
-    code = f"{before}\nfrom claude_tui.cli.main import run\nrun()"
-    command = [sys.executable, "-c", code, *map(str, args)]
+    command = patched(before, *args)
     pipe = subprocess.PIPE
     return subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, text=True, **options

@@ -1,7 +1,5 @@
-"""The entry point. A command's module is loaded only when that command runs."""
+"""The commands. The module of each is loaded only when it runs."""
 
-import gc
-import os
 import sys
 from importlib import import_module
 
@@ -66,8 +64,8 @@ def main() -> None:
     """
 
 
-def run() -> None:
-    gc.disable()  # a command is short and makes no cycles. The browser turns it on again
+def run() -> int:
+    """Returns the exit status, with all output flushed."""
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -76,15 +74,16 @@ def run() -> None:
             main(prog_name="claude-tui")
         finally:
             sys.stdout.flush()
-            gc.freeze()  # spares the exit a last collection
+    except SystemExit as stop:
+        return int(stop.code or 0)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
     except (Refusal, OSError) as error:
         from claude_tui.cli.output import tell
 
         tell(f"claude-tui: {error}")
-        sys.exit(1)
     except Exception as error:
         from claude_tui.crash import crash_report
 
-        sys.exit(crash_report(error))
+        print(crash_report(error), file=sys.stderr)
+    return 1

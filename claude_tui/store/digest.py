@@ -1,6 +1,6 @@
 """Records reduced to the numbers that the index keeps. Every record passes here, so it is lean."""
 
-from hashlib import blake2b
+from _blake2 import blake2b  # as hashlib has it, without the time to load OpenSSL
 from typing import Any
 from zlib import crc32
 

@@ -4,19 +4,14 @@ import base64
 import re
 import shutil
 import signal
-import sys
 
 import psutil
 import pytest
 
 from tests.cli.test_commands import hostile_session
 from tests.index.test_faults import IN_BULK, fill
-from tests.support import COMMAND, FORBIDDEN, finished
+from tests.support import COMMAND, FORBIDDEN, finished, patched
 from tests.terminal import Terminal
-
-
-def patched(code, *args):
-    return [sys.executable, "-c", f"{code}\nfrom claude_tui.cli.main import run; run()", *args]
 
 
 def test_an_appended_record_appears(home):
