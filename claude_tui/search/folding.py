@@ -2,21 +2,27 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from unicodedata import normalize
+from unicodedata import combining, normalize
 
-_MARGIN = 32  # characters. Marks further off than this do not change a match
+_MARGIN = 32  # characters
 
 
 def fold(text: str) -> str:
     return text.lower() if text.isascii() else normalize("NFC", text).casefold()
 
 
+def may_fold_otherwise(excerpt: str) -> bool:
+    """Whether it is cut within a run of marks, so that a letter may be parted from its accent."""
+    return any(map(combining, excerpt[:1] + excerpt[-1:]))
+
+
 def position_of(term: str, text: str) -> int:
     """Roughly where in the text a folded term occurs, or -1."""
     # Folding a long text is slow, and most matches are spelled as they were asked for.
-    start = text.find(term)
-    if start >= 0 and term in fold(text[max(0, start - _MARGIN) : start + len(term) + _MARGIN]):
-        return start
+    if (start := text.find(term)) >= 0:
+        excerpt = text[max(0, start - _MARGIN) : start + len(term) + _MARGIN]
+        if term in fold(excerpt) and (excerpt.isascii() or not may_fold_otherwise(excerpt)):
+            return start
     folded = fold(text)
     if (start := folded.find(term)) < 0 or len(folded) == len(text):
         return start

@@ -2,21 +2,20 @@
 
 A short window of the term is spelled in every ordinary way: each letter case, raw or with JSON's
 short escapes. Any other spelling has a tell-tale of its own, which is a needle by itself: a `\\u`
-escape, a character such as ß that folds into the window, a combining mark, or a colour code in
-the middle. Whatever a needle finds is then confirmed on the decoded text.
+escape, a character such as ß that folds into the window, a combining mark, a colour code in the
+middle, or the tag that becomes the space after a command's name.
 """
 
 import json
-import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import product
 from typing import NamedTuple
 from unicodedata import combining, is_normalized, normalize
 
-_WINDOW = 4  # the library's SIMD filter looks no further
-_LONGEST_DETOUR = 80  # bytes of one colour code
-_MOST_NEEDLES = 58  # and is dropped beyond 64
+from claude_tui.store.parts import ARGUMENTS_TAG
+
+_TAG_MARK = ARGUMENTS_TAG[-7:-1]  # without the brackets, which some writers escape
 # Where Unicode has characters that fold or decompose. A test holds these against all of it.
 RELATED_TO_ASCII = (
     range(0x41, 0x200),
@@ -29,25 +28,15 @@ RELATED = (
     *(range(0x10400, 0x11A00), range(0x16100, 0x16F00), range(0x1D15E, 0x1D1C1)),
     *(range(0x1E900, 0x1E922), range(0x2F800, 0x2FA1E)),
 )
-# Letters by how common they are in a store.
-_RANK = dict(zip("etaoinsrlcdupmhfgbvywkxjqz", range(26), strict=True))
 
 
 class Needles(NamedTuple):
     in_json: list[bytes]
     in_text: list[bytes]
-    word: bytes = b""  # the ASCII letters and digits of the term that hold the window
 
-    @property
-    def reach(self) -> int:
-        return len(self.word) + _LONGEST_DETOUR
 
-    def may_match(self, data: memoryview, needle: int, start: int) -> bool:
-        """Rules out a window that stands in another word, if nothing nearby is spelled oddly."""
-        if start < self.reach:
-            return True
-        near = bytes(data[start - self.reach : start + self.reach])
-        return self.word in near.lower() or not near.isascii() or b"\\u" in near or b"\x1b" in near
+def as_json(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1]
 
 
 def _characters(ranges: tuple[range, ...]) -> Iterator[str]:
@@ -101,50 +90,26 @@ def _ordinary(char: str) -> set[str]:
 
 
 def _escaped(char: str) -> set[str]:
-    unit = char.encode("utf-16-be")[-2:].hex()
-    unit = unit[:3] if char.isascii() else unit  # one needle serves 16 letters
+    unit = char.encode("utf-16-be")[-2:].hex()[:3]  # one needle serves 16 characters
     return {f"\\u{unit}", f"\\u{unit.upper()}"}
 
 
-def _needles(term: str, window: range) -> Needles:
+def _before(cases: list[set[str]], code: str) -> set[str]:
+    """The code after each character but the last. A space is too common to stand alone."""
+    needles, leads = set[str](), {""}
+    for own in cases[:-1]:
+        leads = {lead + " " for lead in leads} if own == {" "} else own
+        needles |= {lead + code for lead in leads}
+    return needles
+
+
+def needles_for(term: str, window: range, has_spaces: bool) -> Needles:
     as_text = [_ordinary(term[position]) for position in window]
-    as_json = [{json.dumps(c, ensure_ascii=False)[1:-1] for c in cases} for cases in as_text]
-    as_json = [cases | {"\\/"} if "/" in cases else cases for cases in as_json]
+    escaped = [{*map(as_json, cases), *("\\/",) * ("/" in cases)} for cases in as_text]
     by_position = [_carriers(term, position) for position in window]
-    carriers = {carrier for own in by_position for carrier in own}
     odd = {c for own, ordinary in zip(by_position, as_text, strict=True) for c in own - ordinary}
-    in_json = {*map("".join, product(*as_json)), *odd, *(e for c in carriers for e in _escaped(c))}
-    in_json |= {f"{case}\\u001" for cases in as_json[:-1] for case in cases}
-    in_text = {*map("".join, product(*as_text)), *odd}
-    in_text |= {f"{case}\x1b[" for cases in as_text[:-1] for case in cases}
-    words = re.finditer(r"[a-z0-9]+", term)
-    word = next((w[0] for w in words if w.start() <= window.start and window.stop <= w.end()), "")
-    json_needles, text_needles = (sorted(map(str.encode, own)) for own in (in_json, in_text))
-    return Needles(json_needles, text_needles, word.encode())
-
-
-def _is_dependable(char: str) -> bool:
-    """Spaces may be ours, marks may be reordered, and U+FFFD stands for anything."""
-    return not (char.isspace() or combining(char) or char == "\ufffd" or char < " ")
-
-
-def _rarity(term: str, window: range) -> float:
-    """In bits, less a little where a two-byte relative such as ſ would slow the search."""
-    text = term[window.start : window.stop]
-    bits = sum(3.5 + _RANK.get(char, 6) / 5 if char.isascii() else 12 for char in text)
-    return bits - 3 * ("s" in text or (window.stop == len(term) and text[-1] in "ijhtwy"))
-
-
-def needles_for(terms: tuple[str, ...]) -> Needles | None:
-    """For the window that looks rarest. None if every record has to be decoded."""
-    for size in range(_WINDOW, 0, -1):
-        windows = [
-            (term, range(start, min(start + size, len(term))))
-            for term in terms
-            for start in range(len(term))
-            if all(map(_is_dependable, term[start : start + size]))
-        ]
-        for term, window in sorted(windows, key=lambda found: -_rarity(*found))[:3]:
-            if len((needles := _needles(term, window)).in_json) <= _MOST_NEEDLES or size == 1:
-                return needles
-    return None
+    tag = _TAG_MARK * has_spaces
+    in_json = {*map("".join, product(*escaped)), *odd, *_before(escaped, "\\u001"), tag} - {""}
+    in_json.update(*map(_escaped, set(tag).union(*by_position)))
+    in_text = {*map("".join, product(*as_text)), *odd, *_before(as_text, "\x1b[")}
+    return Needles(*(sorted(map(str.encode, own)) for own in (in_json, in_text)))

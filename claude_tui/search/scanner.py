@@ -2,26 +2,27 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import chain, islice
 from mmap import mmap
+from operator import itemgetter
 from threading import get_ident
 from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
-from claude_tui.search.needles import Needles
 from claude_tui.search.threads import map_with_helper
 from claude_tui.store.files import open_raw
 
 CHUNK = 1 << 19
-_STRETCH = 16_000_000
+_STRETCH = 1 << 24
 _BUNDLE = 2_000_000
 _WORTH_THREADS = 30_000  # bytes in the mean file. Below it, threads only wait on each other
 _DENSE = 1024  # bytes for each match. Beyond that, decoding everything is the quicker way
-# With few needles the library picks a slow prefilter. These cannot occur in UTF-8.
-_FIRST_PADDING = 0xF8
-_PADDING = [bytes([_FIRST_PADDING + number]) * 4 for number in range(4)]
+_CROWD = 4  # chunks that one dense chunk speaks for
+_SAMPLES, _SAMPLE_SIZE = 64, 2048
+# Keeps the library from a prefilter that is many times slower. It cannot occur in UTF-8.
+_PADDING = b"\xf8" * 256
 
 Span = tuple[int, int]  # of offsets
 # Given the bytes, the number of the needle and its position, whether a match is worth a look.
@@ -34,15 +35,34 @@ class Target(NamedTuple):
     is_json: bool
 
 
+def needs_own_pass(needle: bytes) -> bool:
+    """One short needle slows the search for all. Rare bytes are quick to find by themselves."""
+    return len(needle) < 3 and not needle.isascii()
+
+
+class Finder:
+    def __init__(self, needles: Sequence[bytes], sieve: Sieve) -> None:
+        self.sieve, self.longest = sieve, max(map(len, needles), default=0)
+        apart = list(filter(needs_own_pass, needles))
+        groups = [*(needle for needle in needles if needle not in apart), _PADDING], apart
+        self._passes = [
+            BytesAhoCorasick(group, matchkind=MatchKind.LeftmostFirst) for group in groups if group
+        ]
+
+    def matches(self, data: memoryview) -> list[tuple[int, int, int]]:
+        """(needle, start, end), in order."""
+        found = self._passes[0].find_matches_as_indexes(data)
+        for other in self._passes[1:]:
+            if more := other.find_matches_as_indexes(data):
+                found = sorted(found + more, key=itemgetter(1))
+        return found
+
+
 class Scanner:
-    def __init__(self, needles: Needles, sieve: Sieve, reach: int, exact: bool = False) -> None:
-        """`reach` is how far the sieve looks. Unless `exact`, a crowd of matches is one span."""
-        self._in_json, self._in_text = (
-            BytesAhoCorasick([*own, *_PADDING], matchkind=MatchKind.LeftmostFirst)
-            for own in (needles.in_json, needles.in_text)
-        )
-        self._sieve, self._is_exact = sieve, exact
-        self._overlap = max(map(len, needles.in_json)) + reach
+    def __init__(self, in_json: Finder, in_text: Finder, reach: int, exact: bool = False) -> None:
+        """`reach` is how far the sieves look. Unless `exact`, a crowd of matches is one span."""
+        self._in_json, self._in_text, self._reach, self._is_exact = in_json, in_text, reach, exact
+        self._overlap = 2 * reach + in_json.longest
         self._buffers: dict[int, memoryview] = {}  # by thread
 
     def scan(self, files: Sequence[Target]) -> Generator[Iterator[Span], None, None]:
@@ -63,34 +83,64 @@ class Scanner:
                 deque(own, maxlen=0)  # whatever the reader left
 
     def _bundle(self, stretches: list[tuple[Target, int]]) -> list[list[Span] | OSError]:
-        if (thread := get_ident()) not in self._buffers:
-            # Unlike a bytearray, it starts on a page, which makes reading a sixth quicker.
-            self._buffers[thread] = memoryview(mmap(-1, CHUNK + self._overlap))
-        buffer = self._buffers[thread]
         found: list[list[Span] | OSError] = []
         for file, start in stretches:
             try:
-                found.append(self._stretch(file, start, buffer))
+                stop = min(start + _STRETCH, file.size)
+                found.append(
+                    list(self.spans(file, start and start + self._reach, stop + self._reach))
+                )
             except OSError as error:
                 found.append(error)
         return found
 
-    def _stretch(self, target: Target, start: int, buffer: memoryview) -> list[Span]:
-        spans: list[Span] = []
-        finder = self._in_json if target.is_json else self._in_text
-        stop = min(start + _STRETCH, target.size)
+    def spans(self, target: Target, start: int, stop: int) -> Iterator[Span]:
+        """Those that begin between two offsets. The sieve sees the bytes beyond them too."""
+        if (thread := get_ident()) not in self._buffers:
+            # Unlike a bytearray, it starts on a page, which makes reading a sixth quicker.
+            self._buffers[thread] = memoryview(mmap(-1, CHUNK + self._overlap))
+        buffer, finder = self._buffers[thread], self._in_json if target.is_json else self._in_text
+        sieve, stop = finder.sieve, min(stop, target.size)
         with open_raw(target.path) as file:
-            for base in range(start, stop, CHUNK):
-                if base:
+            while start < stop:
+                if base := max(0, start - self._reach):
                     file.seek(base)
-                data = buffer[: file.readinto(buffer) or 0]
-                matches = finder.find_matches_as_indexes(data)
-                if len(matches) > CHUNK // _DENSE and not self._is_exact:
-                    return [*spans, (base, stop)]
-                for needle, at, _ in matches:
-                    if at < CHUNK and data[at] < _FIRST_PADDING and self._sieve(data, needle, at):
-                        spans.append((base + at, base + at))
-        return spans
+                first, end = start - base, min(stop - base, CHUNK + self._reach)
+                data = buffer[: file.readinto(buffer[: end - self._reach + self._overlap]) or 0]
+                matches = finder.matches(data)
+                if self._is_crowded(matches, data, sieve):
+                    end = min(stop - base, _CROWD * CHUNK + self._reach)
+                    yield start, base + end - 1
+                else:
+                    for needle, at, _ in matches:
+                        if (
+                            first <= at < end
+                            and data[at] != _PADDING[0]
+                            and sieve(data, needle, at)
+                        ):
+                            yield base + at, base + at
+                start = base + end
+
+    def _is_crowded(
+        self, matches: list[tuple[int, int, int]], data: memoryview, sieve: Sieve
+    ) -> bool:
+        if self._is_exact or len(matches) <= CHUNK // _DENSE:
+            return False
+        return any(sieve(data, needle, at) for needle, at, _ in matches[:: 1 + len(matches) // 8])
+
+
+def sample_of(files: Sequence[Target]) -> bytes:
+    """Small pieces, evenly spread over the files."""
+    step = max(_SAMPLE_SIZE, sum([file.size for file in files]) // _SAMPLES)
+    pieces, start = [], 0
+    for path, size, _ in files:
+        if start < size:
+            with suppress(OSError), open_raw(path) as file:  # the scan will report it
+                for offset in range(start, size, step):
+                    file.seek(offset)
+                    pieces.append(file.read(_SAMPLE_SIZE) or b"")
+        start = (start - size) % step
+    return b"".join(pieces)
 
 
 def _or_raise(found: list[Span] | OSError) -> list[Span]:

@@ -11,8 +11,7 @@ from claude_tui.index.index import Index
 from claude_tui.index.transcript import Transcript
 from claude_tui.masking import KnownSecrets
 from claude_tui.progress import Progress, unwatched
-from claude_tui.search.needles import Needles
-from claude_tui.search.scanner import CHUNK, Scanner, Sieve, Span
+from claude_tui.search.scanner import CHUNK, Finder, Scanner, Sieve, Span
 from claude_tui.search.sources import Source, ToolNames, is_text, rows_in
 from claude_tui.secret_rules import ANCHORS, LONGEST_SECRET, Secret, find_secrets, may_be_secret
 from claude_tui.store import layout
@@ -78,8 +77,8 @@ class _Pass:
         self.by_file: dict[_Key, tuple[File, list[_Found]]] = {}
 
     def scanner(self) -> Scanner:
-        needles = [text.encode() for text in self.texts]
-        return Scanner(Needles(needles, needles), self.sieve, LONGEST_SECRET, exact=True)
+        finder = Finder([text.encode() for text in self.texts], self.sieve)
+        return Scanner(finder, finder, LONGEST_SECRET, exact=True)
 
 
 class Findings:

@@ -14,17 +14,19 @@ from claude_tui.index.transcript import Transcript
 from claude_tui.masking import Masker
 from claude_tui.progress import Progress, unwatched
 from claude_tui.search.folding import fold, position_of
-from claude_tui.search.needles import needles_for
 from claude_tui.search.query import Query
-from claude_tui.search.scanner import Scanner, Span
+from claude_tui.search.scanner import Scanner, Span, Target
 from claude_tui.search.sources import Source, ToolNames, conversation_sources, rows_in
+from claude_tui.search.windows import scanners_for
 from claude_tui.store.digest import BROKEN, CALL, FAILED, RESULT, SHOWN, TITLE
 from claude_tui.store.files import read_side_file
 from claude_tui.store.layout import PROMPT_LOG
 from claude_tui.store.parts import Part, Role
 from claude_tui.store.prompt_log import LoggedPrompt
+from claude_tui.store.record_types import DAMAGED, Kind
 
 _BEFORE, _AFTER = 60, 160  # characters of context
+_WORTH_A_SCAN = 10_000  # bytes in a record
 
 
 class Hit(NamedTuple):
@@ -67,18 +69,19 @@ class Search:
 
     def hits(self) -> Generator[Hit, None, None]:
         files = [source.target(self._index) for source in self._sources]
-        needles = needles_for(self._query.terms)
-        scan = (
-            Scanner(needles, needles.may_match, needles.reach).scan(files)
-            if needles
-            else (iter([(0, file.size)]) for file in files)
-        )
+        # A damaged line is shown as it was written, so needles for JSON could miss its text.
+        is_raw = any(map(Kind(DAMAGED, "").is_named, self._query.kinds))
+        scanners = [] if is_raw else scanners_for(self._query.terms, files)
+        scan = scanners[0].scan(files) if scanners else (iter([(0, f.size)]) for f in files)
         with closing(scan):
-            for source, spans in zip(self._sources, scan, strict=True):
+            for source, file, spans in zip(self._sources, files, scan, strict=True):
                 self.progress(self.bytes_done, self.bytes)
                 try:
                     if (first := next(spans, None)) and source.transcript:
-                        yield from self._in_transcript(source.transcript, chain([first], spans))
+                        rows = self._index.rows_on_disk(source.transcript)
+                        found = self._candidates(rows, chain([first], spans))
+                        found = _holding(scanners[1:], file, rows, found) if scanners[1:] else found
+                        yield from self._in_transcript(source.transcript, rows, found)
                     elif first:
                         yield from self._in_spill(source)
                 except OSError as error:
@@ -101,10 +104,11 @@ class Search:
             found = (row for row in found if flags[row] & FAILED)
         return filter(rows.is_since(query.since), found) if query.since else found
 
-    def _in_transcript(self, transcript: Transcript, spans: Iterator[Span]) -> Iterator[Hit]:
-        rows, titles = self._index.rows_on_disk(transcript), set[str]()
-        tools = ToolNames(self._index, transcript)
-        for row, record in self._index.records(transcript, rows, self._candidates(rows, spans)):
+    def _in_transcript(
+        self, transcript: Transcript, rows: Rows, candidates: Iterator[int]
+    ) -> Iterator[Hit]:
+        titles, tools = set[str](), ToolNames(self._index, transcript)
+        for row, record in self._index.records(transcript, rows, candidates):
             offset = rows.offsets[row]
             self.progress(self.bytes_done + offset, self.bytes)
 
@@ -201,6 +205,16 @@ def offsets_holding(
     return [
         hit.offset for hit in hits if hit.transcript == transcript.id and hit.place != Role.TITLE
     ]
+
+
+def _holding(
+    scanners: list[Scanner], file: Target, rows: Rows, found: Iterator[int]
+) -> Iterator[int]:
+    """The rows that may hold the other terms too. Scanning one is quicker than decoding it."""
+    for row in found:
+        start, stop = rows.offsets[row], rows.offsets[row] + rows.lengths[row]
+        if stop - start < _WORTH_A_SCAN or all(any(s.spans(file, start, stop)) for s in scanners):
+            yield row
 
 
 def _find(term: str, parts: list[Part]) -> tuple[Part, int] | None:

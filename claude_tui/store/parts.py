@@ -1,7 +1,8 @@
 """A record's visible text: the one source for both the transcript and search.
 
-A part's text is made of pieces of the record's strings, joined only by white space and without
-colour codes. Search relies on that to find it in the raw bytes. Our own words go in the label.
+A part's text is made of pieces of the record's strings, without colour codes, and joined only by
+line breaks or by the one space before a command's arguments. Search relies on that to find it in
+the raw bytes. Our own words go in the label.
 """
 
 import re
@@ -66,6 +67,7 @@ ENVELOPE = frozenset(
     {"type", "subtype", "uuid", "parentUuid", "isSidechain", "timestamp", "userType", "entrypoint"}
     | {"cwd", "sessionId", "session_id", "version", "gitBranch", "slug", "agentId", "forkedFrom"}
 )
+ARGUMENTS_TAG = "<command-args>"
 _HIDDEN_TAGS = ("system-reminder", "local-command-caveat", "ide_opened_file", "ide_selection")
 
 
@@ -124,7 +126,7 @@ def _unwrapped(source: str) -> str:
 def _typed(source: str, role: Role, label: str = "") -> Iterator[Part]:
     """Text in the user's name, which is often the client's."""
     body = _unwrapped(source)
-    if body.startswith(("<command-name>", "<command-message>", "<command-args>")):
+    if body.startswith(("<command-name>", "<command-message>", ARGUMENTS_TAG)):
         command = _tagged(body, "command-name") or _tagged(body, "command-message")
         yield Part(Role.COMMAND, f"{command} {_tagged(body, 'command-args')}".strip())
     elif body.startswith("<bash-input>"):

@@ -13,7 +13,8 @@ _LATEST_MOMENT = 2**32 - 1  # the index keeps times in 32 bits
 _LARGEST_COUNT = 2**40  # so that sums of counts fit SQLite's integers
 _NAME_LIMIT = 200
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_COLOUR = re.compile(r"\x1b\[[0-9;:]{0,64}[mK]")
+COLOUR_AFTER_ESC = r"\[[0-9;:]{0,64}[mK]"
+_COLOUR = re.compile(f"\x1b{COLOUR_AFTER_ESC}")
 _OPAQUE_KEYS = frozenset({"data", "base64", "signature", "encrypted_content"})
 
 

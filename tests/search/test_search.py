@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import sys
 import unicodedata
@@ -12,6 +13,8 @@ from claude_tui.masking import Masker
 from claude_tui.search import needles, scanner
 from claude_tui.search.query import Query, parse_query
 from claude_tui.search.text import Search
+from claude_tui.store.parts import visible_parts
+from claude_tui.store.values import plain
 from tests.support import finished, spawn
 
 ALPHABET = [
@@ -21,7 +24,13 @@ ALPHABET = [
 ]
 
 
-GAP = " " * 99  # so that nothing oddly spelled in the next record is near
+COLOURS = ["\x1b[31m", f"\x1b[{'1;' * 32}m"]
+ALPHABETS = (
+    [*"abks" * 9, *"  Sſ\u0301", *COLOURS],
+    [*"abcdefgh" * 3, *'ABC   "\\/1.', "\\u001b[0m", "\\u0061", *COLOURS],
+    [*"aeoé" * 9, *" \u0301\u0345α", "\u0316" * 120],
+)
+GAP = "~" * 1000  # so that nothing oddly spelled in the next record is near
 
 
 def fold(text):
@@ -35,42 +44,57 @@ def spelled(text, chance):
         units = char.encode("utf-16-be").hex()
         units = chance.choice((units, units.upper()))
         escaped = "".join(f"\\u{units[at : at + 4]}" for at in range(0, len(units), 4))
-        plain = (
+        raw = (
             "\\/"
             if char == "/" and chance.random() < 0.5
             else json.dumps(char, ensure_ascii=False)[1:-1]
         )
-        return escaped if chance.random() < rate else plain
+        return escaped if chance.random() < rate else raw
 
-    rate = chance.choice((0, 0, 0.1, 1))
+    rate = chance.choice((0, 0, 0.002, 0.1, 1))
     return "".join(map(spell, text))
 
 
-@pytest.mark.parametrize("seed", range(12))
+def as_command(name, arguments):
+    tags = {"name": name, "message": GAP[:300], "args": arguments}
+    return "".join(f"<command-{tag}>{body}</command-{tag}>" for tag, body in tags.items())
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SCAN_SEEDS", "12"))))
 def test_the_scan_finds_exactly_what_decoding_finds(home, monkeypatch, seed):
     chance = random.Random(seed)
-    monkeypatch.setattr(scanner, "CHUNK", chance.choice((17, 64, 1 << 18)))
-    monkeypatch.setattr(scanner, "_STRETCH", chance.choice((1000, 1 << 24)))
+    monkeypatch.setattr(scanner, "CHUNK", chance.choice((509, 2048, 1 << 19)))
+    monkeypatch.setattr(scanner, "_STRETCH", chance.choice((5000, 1 << 24)))
     monkeypatch.setattr(scanner, "_WORTH_THREADS", chance.choice((0, 1 << 30)))
-    monkeypatch.setattr(scanner, "_DENSE", 1)
-    alphabet = chance.sample(ALPHABET, 25) if seed % 3 else [*"abks" * 9, *"Sſ\u0301", "\x1b[31m"]
-    texts = ["".join(chance.choices(alphabet, k=chance.randint(1, 12))) for _ in range(60)]
-    texts += [unicodedata.normalize("NFD", text).upper() for text in texts[:20]]
+    monkeypatch.setattr(scanner, "_DENSE", chance.choice((1, 1, 50)))
+    monkeypatch.setattr("claude_tui.search.text._WORTH_A_SCAN", 0)
+    alphabet = chance.sample(ALPHABET, 25) if seed % 2 else ALPHABETS[seed // 2 % 3]
+    texts = ["".join(chance.choices(alphabet, k=chance.randint(1, 30))) for _ in range(40)]
+    texts[0] = texts[1][:3] + COLOURS[1] * 20 + texts[1][3:]
+    texts += [unicodedata.normalize("NFD", text).upper() for text in texts[:15]]
+    contents = [("assistant", f"({text})") for text in texts]
+    contents += [("user", as_command(*pair)) for pair in zip(texts[:15], texts[15:], strict=False)]
     lines = (
-        f'{{"type":"assistant","padding":"{GAP}",'
-        f'"message":{{"content":"({spelled(t, chance)}){GAP}"}}}}\n'
-        for t in texts
+        f'{{"type":"{kind}","message":{{"content":"{spelled(text, chance)}"}},"gap":"{GAP}"}}\n'
+        for kind, text in contents
     )
-    home.put("projects/-p/s.jsonl", "".join(lines))
-    index, visible = home.index(), [fold(f"({t})".replace("\x1b[31m", "")) for t in texts]
-    visible = [text + GAP for text in visible]
-    for _ in range(80):
-        source = chance.choice(visible).rstrip()[1:-1] or "a"
-        start = chance.randrange(len(source))
-        term = source[start : start + chance.randint(1, 7)]
-        hits = Search(index, Scope(), Query((term,)), Masker()).hits()
-        expected = [line for line, text in enumerate(visible, 1) if term in text]
-        assert [hit.line for hit in hits] == expected, ascii(term)
+    file = home.put("projects/-p/s.jsonl", "".join(lines))
+    visible = {
+        ("s.jsonl", line): "".join(part.text for part in visible_parts(json.loads(record)))
+        for line, record in enumerate(file.read_bytes().splitlines(), 1)
+    }
+    for number, text in enumerate(texts[:10]):
+        spill = home.put(f"projects/-p/s/tool-results/{number}.txt", GAP + text + GAP)
+        visible[spill.name, 0] = plain(GAP + text + GAP)
+    index, visible = home.index(), {place: fold(text) for place, text in visible.items()}
+    for _ in range(40):
+        source = chance.choice(list(visible.values())).strip("~") or "a"
+        starts = chance.choices(range(len(source)), k=chance.choice((1, 1, 2)))
+        terms = tuple(source[at : at + chance.randint(1, chance.choice((7, 30)))] for at in starts)
+        hits = Search(index, Scope(), Query(terms), Masker()).hits()
+        found = [(hit.file.rpartition("/")[2], hit.line if hit.transcript else 0) for hit in hits]
+        expected = [place for place, text in visible.items() if all(t in text for t in terms)]
+        assert found == expected, ascii(terms)
 
 
 def test_the_tables_cover_all_of_unicode():
