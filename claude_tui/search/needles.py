@@ -13,9 +13,9 @@ from itertools import product
 from typing import NamedTuple
 from unicodedata import combining, is_normalized, normalize
 
-from claude_tui.store.parts import ARGUMENTS_TAG
+from claude_tui.store.parts import BEFORE_ARGUMENTS
 
-_TAG_MARK = ARGUMENTS_TAG[-7:-1]  # without the brackets, which some writers escape
+_TAG_MARK = BEFORE_ARGUMENTS[-7:-1]  # without the brackets, which some writers escape
 # Where Unicode has characters that fold or decompose. A test holds these against all of it.
 RELATED_TO_ASCII = (
     range(0x41, 0x200),
@@ -103,12 +103,12 @@ def _before(cases: list[set[str]], code: str) -> set[str]:
     return needles
 
 
-def needles_for(term: str, window: range, has_spaces: bool) -> Needles:
+def needles_for(term: str, window: range) -> Needles:
     as_text = [_ordinary(term[position]) for position in window]
     escaped = [{*map(as_json, cases), *("\\/",) * ("/" in cases)} for cases in as_text]
     by_position = [_carriers(term, position) for position in window]
     odd = {c for own, ordinary in zip(by_position, as_text, strict=True) for c in own - ordinary}
-    tag = _TAG_MARK * has_spaces
+    tag = _TAG_MARK * ({" "} in as_text)
     in_json = {*map("".join, product(*escaped)), *odd, *_before(escaped, "\\u001"), tag} - {""}
     in_json.update(*map(_escaped, set(tag).union(*by_position)))
     in_text = {*map("".join, product(*as_text)), *odd, *_before(as_text, "\x1b[")}

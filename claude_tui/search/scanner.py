@@ -14,12 +14,11 @@ from ahocorasick_rs import BytesAhoCorasick, MatchKind
 from claude_tui.search.threads import map_with_helper
 from claude_tui.store.files import open_raw
 
-CHUNK = 1 << 19
+CHUNK = 1 << 20
 _STRETCH = 1 << 24
 _BUNDLE = 2_000_000
 _WORTH_THREADS = 30_000  # bytes in the mean file. Below it, threads only wait on each other
 _DENSE = 1024  # bytes for each match. Beyond that, decoding everything is the quicker way
-_CROWD = 4  # chunks that one dense chunk speaks for
 _SAMPLES, _SAMPLE_SIZE = 64, 2048
 # Keeps the library from a prefilter that is many times slower. It cannot occur in UTF-8.
 _PADDING = b"\xf8" * 256
@@ -109,7 +108,8 @@ class Scanner:
                 data = buffer[: file.readinto(buffer[: end - self._reach + self._overlap]) or 0]
                 matches = finder.matches(data)
                 if self._is_crowded(matches, data, sieve):
-                    end = min(stop - base, _CROWD * CHUNK + self._reach)
+                    # The denser, the further before we look again, so that looking stays cheap.
+                    end = min(stop - base, end + len(matches) * _DENSE)
                     yield start, base + end - 1
                 else:
                     for needle, at, _ in matches:

@@ -5,13 +5,14 @@ from unicodedata import normalize
 
 from claude_tui.search.folding import fold, may_fold_otherwise
 from claude_tui.search.needles import as_json
-from claude_tui.store.parts import ARGUMENTS_TAG
-from claude_tui.store.values import COLOUR_AFTER_ESC
+from claude_tui.store.parts import AFTER_COMMAND, BEFORE_ARGUMENTS
+from claude_tui.store.values import COLOUR_AFTER_ESC, plain
 
 _MOST_SHRINKAGE = 3  # of text's bytes under folding, as when the Kelvin sign becomes k
 _LONGEST_DETOUR = 100  # bytes of one colour code, and of a needle beside it
-_ROOM_FOR_COLOURS = 800
+_ROOMS_FOR_COLOURS = (60, 800)  # bytes more on each side. The first is quicker, and mostly enough
 _IN_A_COLOUR = "[0123456789;:mk"
+_BACKSLASH = r"\\"  # as JSON spells it
 
 
 class PieceSieve:
@@ -21,39 +22,50 @@ class PieceSieve:
         self._piece, self._is_json = piece, is_json
         self._spelled = spelled = as_json(piece) if is_json else piece
         self._near = _MOST_SHRINKAGE * len(piece.encode()) + _LONGEST_DETOUR
-        self.reach = self._near + _ROOM_FOR_COLOURS
-        rests = [spelled[at + 1 :] for at, char in enumerate(spelled) if char == " " and is_json]
-        self._as_arguments = [ARGUMENTS_TAG + rest for rest in rests and (*rests, "\\n")]
+        self.reach = self._near + _ROOMS_FOR_COLOURS[-1]
+        # Any of its spaces may be the one between a command's name and its arguments.
+        spaces = [at for at, char in enumerate(spelled) if char == " " and is_json]
+        self._names = tuple(spelled[:at] for at in spaces)
+        self._arguments = tuple(spelled[at + 1 :] for at in spaces)
         # The ASCII characters whose escapes could hide the piece.
-        self._telling = normalize("NFD", piece) + _IN_A_COLOUR + ARGUMENTS_TAG * bool(rests)
+        self._telling = normalize("NFD", piece) + _IN_A_COLOUR
+        self._telling += (AFTER_COMMAND + BEFORE_ARGUMENTS) * bool(spaces)
 
     def __call__(self, data: memoryview, needle: int, at: int) -> bool:
         text = _around(data, at, self._near)
         if self._holds(text):
             return True
-        if "\\u" not in text and "\x1b" not in text and "\\/" not in text:
+        if not (r"\u" in text or r"\/" in text if self._is_json else "\x1b" in text):
             return False
-        text = _around(data, at, self.reach)
-        if self._is_json and self._may_be_escaped(text):
-            return True
-        escape = r"\\u001[bB]" if self._is_json else "\x1b"
-        text = re.sub(escape + COLOUR_AFTER_ESC, "", text)
-        # If so much is gone, one side may have been too short to hold the piece.
-        return len(text.encode()) < self.reach + self._near or self._holds(text)
+        for room in _ROOMS_FOR_COLOURS:
+            text = _around(data, at, self._near + room)
+            bare = self._without_colours(text, room) if self._is_json else plain(text)
+            if len(bare.encode()) >= 2 * self._near + room:  # so each side is still long enough
+                return self._holds(bare)
+        return True
 
     def _holds(self, text: str) -> bool:
         folded = fold(text)
         if self._spelled in folded:
             return True
-        if ARGUMENTS_TAG in folded and any(form in folded for form in self._as_arguments):
-            return True
+        if self._names and (AFTER_COMMAND in folded or BEFORE_ARGUMENTS in folded):
+            for before in folded.split(AFTER_COMMAND)[:-1]:
+                if before.endswith(self._names):
+                    return True
+            for after in folded.split(BEFORE_ARGUMENTS)[1:]:
+                if after.startswith(self._arguments):
+                    return True
         return not self._piece.isascii() and may_fold_otherwise(text.strip("\ufffd"))
 
-    def _may_be_escaped(self, text: str) -> bool:
-        if "\\\\u001" in text or ("\\/" in text and "/" in self._piece):
-            return True  # the first is a colour code or mere text, by how many backslashes lead
-        escaped = (chr(int(unit, 16)) for unit in set(re.findall(r"\\u([0-9a-fA-F]{4})", text)))
-        return any(not char.isascii() or char.lower() in self._telling for char in escaped)
+    def _without_colours(self, text: str, room: int) -> str:
+        """Nothing, if other escapes may hide the piece."""
+        if not text[:room].strip("\\"):
+            return ""  # cut within so many backslashes that we cannot pair them
+        text = re.sub(rf"\\u001[bB]{COLOUR_AFTER_ESC}", "", text.replace(_BACKSLASH, "\0"))
+        escaped = (chr(int(unit, 16)) for unit in re.findall(r"\\u([0-9a-fA-F]{4})", text))
+        if any(not char.isascii() or char.lower() in self._telling for char in escaped):
+            return ""
+        return text.replace(r"\/", "/").replace("\0", _BACKSLASH)
 
 
 def _around(data: memoryview, at: int, reach: int) -> str:

@@ -19,8 +19,9 @@ _MARGIN = 10  # characters on each side of the window that the sieve compares
 _MOST_TERMS, _MOST_WINDOWS = 4, 24
 # The library's SIMD filter runs at half speed beyond the first, and is dropped beyond the second.
 _FEW_NEEDLES, _MOST_NEEDLES = 31, 63
-# What those cost, in matches in the sample.
-_COST_OF_MANY, _COST_OF_A_PASS = 3, 1
+# What that costs, and a second pass, and a look at each command, as matches in the sample.
+_COST_OF_MANY, _COST_OF_A_PASS, _COST_OF_A_SPACE = 3, 1, 0.4
+_ONCE_IN_A_SAMPLE = 21  # bits of rarity
 # Letters by how common they are in a store.
 _RANK = dict(zip("etaoinsrlcdupmhfgbvywkxjqz", range(26), strict=True))
 
@@ -36,8 +37,12 @@ class _Window(NamedTuple):
 
     @property
     def rarity(self) -> float:
-        """A guess, in bits, for windows that the sample cannot tell apart."""
+        """A guess, in bits, which counts where the sample has too few matches to tell."""
         return sum(3.5 + _RANK.get(char, 6) / 5 if char.isascii() else 12 for char in self.text)
+
+    def cost(self, matches: int) -> float:
+        unseen = 2 ** min(0, _ONCE_IN_A_SAMPLE - self.rarity)
+        return matches + unseen + _COST_OF_A_SPACE * (" " in self.text)
 
 
 def _is_dependable(char: str) -> bool:
@@ -59,20 +64,19 @@ def _windows(term: str, letters: int) -> Iterator[_Window]:
                 yield _Window(term, range(start, covered := stop), piece.strip())
 
 
-def _cheapest(term: str, sample: bytes) -> tuple[int, _Window, Needles] | None:
+def _cheapest(term: str, sample: bytes) -> tuple[float, _Window, Needles] | None:
     for letters in range(_LETTERS, 0, -1):
         windows = sorted(_windows(term, letters), key=lambda w: -w.rarity)[:_MOST_WINDOWS]
         counter = BytesAhoCorasick([as_json(window.text).encode() for window in windows])
         counts = Counter(map(itemgetter(0), counter.find_matches_as_indexes(sample, True)))
-        best = None
-        for number, window in sorted(enumerate(windows), key=lambda found: counts[found[0]]):
-            if best and best[0] <= counts[number]:
+        best, costs = None, [window.cost(counts[number]) for number, window in enumerate(windows)]
+        for cost, window in sorted(zip(costs, windows, strict=True), key=itemgetter(0)):
+            if best and best[0] <= cost:
                 break
-            needles = needles_for(term, window.span, " " in window.piece)
+            needles = needles_for(term, window.span)
             apart = sum(map(needs_own_pass, needles.in_json))
             together = len(needles.in_json) - apart
-            cost = counts[number] + _COST_OF_MANY * (together > _FEW_NEEDLES)
-            cost += _COST_OF_A_PASS * (apart > 0)
+            cost += _COST_OF_MANY * (together > _FEW_NEEDLES) + _COST_OF_A_PASS * (apart > 0)
             if (together <= _MOST_NEEDLES or letters == 1) and not (best and best[0] <= cost):
                 best = cost, window, needles
         if best:
@@ -85,7 +89,7 @@ def scanners_for(terms: Sequence[str], files: Sequence[Target]) -> list[Scanner]
     sample = sample_of(files).lower() if terms else b""
     chosen = filter(None, (_cheapest(term, sample) for term in dict.fromkeys(terms)))
     scanners = []
-    for _, window, needles in sorted(chosen, key=lambda c: (c[0], -c[1].rarity))[:_MOST_TERMS]:
+    for _, window, needles in sorted(chosen, key=itemgetter(0))[:_MOST_TERMS]:
         in_json, in_text = PieceSieve(window.piece, True), PieceSieve(window.piece, False)
         finders = Finder(needles.in_json, in_json), Finder(needles.in_text, in_text)
         scanners.append(Scanner(*finders, in_json.reach))

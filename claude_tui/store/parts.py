@@ -67,7 +67,7 @@ ENVELOPE = frozenset(
     {"type", "subtype", "uuid", "parentUuid", "isSidechain", "timestamp", "userType", "entrypoint"}
     | {"cwd", "sessionId", "session_id", "version", "gitBranch", "slug", "agentId", "forkedFrom"}
 )
-ARGUMENTS_TAG = "<command-args>"
+AFTER_COMMAND, BEFORE_ARGUMENTS = "</command-", "<command-args>"  # around that one space
 _HIDDEN_TAGS = ("system-reminder", "local-command-caveat", "ide_opened_file", "ide_selection")
 
 
@@ -100,9 +100,12 @@ def _unknown(label: str, body: Json) -> Part:
     return Part(Role.UNKNOWN, plain(values_text(body)), label, data=body)
 
 
+def _within(source: str, tag: str) -> str:
+    return source.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0]
+
+
 def _tagged(source: str, tag: str) -> str:
-    _, opened, rest = source.partition(f"<{tag}>")
-    return rest.partition(f"</{tag}>")[0].strip("\n") if opened else ""
+    return _within(source, tag).strip("\n")
 
 
 def _unwrapped(source: str) -> str:
@@ -126,9 +129,9 @@ def _unwrapped(source: str) -> str:
 def _typed(source: str, role: Role, label: str = "") -> Iterator[Part]:
     """Text in the user's name, which is often the client's."""
     body = _unwrapped(source)
-    if body.startswith(("<command-name>", "<command-message>", ARGUMENTS_TAG)):
-        command = _tagged(body, "command-name") or _tagged(body, "command-message")
-        yield Part(Role.COMMAND, f"{command} {_tagged(body, 'command-args')}".strip())
+    if body.startswith(("<command-name>", "<command-message>", BEFORE_ARGUMENTS)):
+        command = _within(body, "command-name") or _within(body, "command-message")
+        yield Part(Role.COMMAND, f"{command} {_within(body, 'command-args')}".strip())
     elif body.startswith("<bash-input>"):
         yield Part(Role.SHELL, _tagged(body, "bash-input"))
     elif wrapper := re.match(r"<(local-command|bash)-std(?:out|err)>", body):

@@ -63,7 +63,7 @@ def as_command(name, arguments):
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SCAN_SEEDS", "12"))))
 def test_the_scan_finds_exactly_what_decoding_finds(home, monkeypatch, seed):
     chance = random.Random(seed)
-    monkeypatch.setattr(scanner, "CHUNK", chance.choice((509, 2048, 1 << 19)))
+    monkeypatch.setattr(scanner, "CHUNK", chance.choice((509, 2048, 1 << 20)))
     monkeypatch.setattr(scanner, "_STRETCH", chance.choice((5000, 1 << 24)))
     monkeypatch.setattr(scanner, "_WORTH_THREADS", chance.choice((0, 1 << 30)))
     monkeypatch.setattr(scanner, "_DENSE", chance.choice((1, 1, 50)))
