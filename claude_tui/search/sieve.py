@@ -9,8 +9,9 @@ from claude_tui.store.parts import AFTER_COMMAND, BEFORE_ARGUMENTS
 from claude_tui.store.values import COLOUR_AFTER_ESC, plain
 
 _MOST_SHRINKAGE = 3  # of text's bytes under folding, as when the Kelvin sign becomes k
-_LONGEST_DETOUR = 100  # bytes of one colour code, and of a needle beside it
-_ROOMS_FOR_COLOURS = (60, 800)  # bytes more on each side. The first is quicker, and mostly enough
+_SLACK = 24  # bytes for a tag, or for a needle that overlaps the one we wanted
+_LONGEST_COLOUR = 76
+_ROOMS_FOR_COLOURS = (60, 800)  # more on each side. The first is quicker, and mostly enough
 _IN_A_COLOUR = "[0123456789;:mk"
 _BACKSLASH = r"\\"  # as JSON spells it
 
@@ -21,7 +22,9 @@ class PieceSieve:
     def __init__(self, piece: str, is_json: bool) -> None:
         self._piece, self._is_json = piece, is_json
         self._spelled = spelled = as_json(piece) if is_json else piece
-        self._near = _MOST_SHRINKAGE * len(piece.encode()) + _LONGEST_DETOUR
+        self._close = _MOST_SHRINKAGE * len(piece.encode()) + _SLACK
+        self._near = self._close + _LONGEST_COLOUR
+        self._is_odd = re.compile(rb"\\[u/]" if is_json else b"\x1b").search
         self.reach = self._near + _ROOMS_FOR_COLOURS[-1]
         # Any of its spaces may be the one between a command's name and its arguments.
         spaces = [at for at, char in enumerate(spelled) if char == " " and is_json]
@@ -32,10 +35,9 @@ class PieceSieve:
         self._telling += (AFTER_COMMAND + BEFORE_ARGUMENTS) * bool(spaces)
 
     def __call__(self, data: memoryview, needle: int, at: int) -> bool:
-        text = _around(data, at, self._near)
-        if self._holds(text):
+        if self._holds(_around(data, at, self._close)):
             return True
-        if not (r"\u" in text or r"\/" in text if self._is_json else "\x1b" in text):
+        if not self._is_odd(data, at - self._near, at + self._near):
             return False
         for room in _ROOMS_FOR_COLOURS:
             text = _around(data, at, self._near + room)
