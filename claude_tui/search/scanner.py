@@ -20,8 +20,8 @@ _BUNDLE = 2_000_000
 _WORTH_THREADS = 30_000  # bytes in the mean file. Below it, threads only wait on each other
 _DENSE = 1024  # bytes for each match. Beyond that, decoding everything is the quicker way
 _SAMPLES, _SAMPLE_SIZE = 64, 2048
-# Keeps the library from a prefilter that is many times slower. It cannot occur in UTF-8.
-_PADDING = b"\xf8" * 256
+# So long a needle keeps the library from a prefilter that is many times slower. It is not UTF-8.
+_PADDING = b"\xf8" + b"\xf9" * 255
 
 Span = tuple[int, int]  # of offsets
 # Given the bytes, the number of the needle and its position, whether a match is worth a look.
