@@ -128,9 +128,9 @@ class Index:
     def prompt_log(self) -> PromptLog:
         return self.upkeep.prompt_log()
 
-    def prompts_in(self, scope: Scope) -> list[LoggedPrompt]:
+    def prompts_in(self, scope: Scope, log: PromptLog | None = None) -> list[LoggedPrompt]:
         """Newest first. A prompt goes with its session's project, or else the one it names."""
-        session_of, prompts = self.catalog.session_logged, list(self.prompt_log().prompts)
+        session_of, prompts = self.catalog.session_logged, list((log or self.prompt_log()).prompts)
         if scope.session:
             prompts = [prompt for prompt in prompts if prompt.session == scope.session]
         elif scope.project:

@@ -13,6 +13,7 @@ from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from claude_tui.search.threads import map_with_helper
 from claude_tui.store.files import open_raw
+from claude_tui.store.lines import Span
 
 CHUNK = 1 << 20
 _STRETCH = 1 << 24
@@ -23,7 +24,6 @@ _SAMPLES, _SAMPLE_SIZE = 64, 2048
 # So long a needle keeps the library from a prefilter that is many times slower. It is not UTF-8.
 _PADDING = b"\xf8" + b"\xf9" * 255
 
-Span = tuple[int, int]  # of offsets
 # Given the bytes, the number of the needle and its position, whether a match is worth a look.
 Sieve = Callable[[memoryview, int, int], bool]
 

@@ -11,12 +11,13 @@ from claude_tui.index.index import Index
 from claude_tui.index.transcript import Transcript
 from claude_tui.masking import KnownSecrets
 from claude_tui.progress import Progress, unwatched
-from claude_tui.search.scanner import CHUNK, Finder, Scanner, Sieve, Span
+from claude_tui.search.scanner import CHUNK, Finder, Scanner, Sieve
 from claude_tui.search.sources import Source, ToolNames, is_text, rows_in
 from claude_tui.secret_rules import ANCHORS, LONGEST_SECRET, Secret, find_secrets, may_be_secret
 from claude_tui.store import layout
 from claude_tui.store.digest import BROKEN
 from claude_tui.store.files import open_regular, read_text
+from claude_tui.store.lines import Span
 from claude_tui.store.parts import Role
 from claude_tui.store.record import Record
 from claude_tui.store.tree import File

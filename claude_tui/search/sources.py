@@ -9,8 +9,9 @@ from claude_tui.index.catalog import Catalog, Scope
 from claude_tui.index.index import Index
 from claude_tui.index.rows import Rows
 from claude_tui.index.transcript import Transcript
-from claude_tui.search.scanner import Span, Target
+from claude_tui.search.scanner import Target
 from claude_tui.store.layout import PROJECTS, SPILLS
+from claude_tui.store.lines import Span
 from claude_tui.store.parts import Part, Role
 from claude_tui.store.tree import File
 

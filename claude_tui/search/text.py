@@ -14,15 +14,17 @@ from claude_tui.index.transcript import Transcript
 from claude_tui.masking import Masker
 from claude_tui.progress import Progress, unwatched
 from claude_tui.search.folding import fold, position_of
+from claude_tui.search.logged import log_worth_reading
 from claude_tui.search.query import Query
-from claude_tui.search.scanner import Scanner, Span, Target
+from claude_tui.search.scanner import Scanner, Target
 from claude_tui.search.sources import Source, ToolNames, conversation_sources, rows_in
 from claude_tui.search.windows import scanners_for
 from claude_tui.store.digest import BROKEN, CALL, FAILED, RESULT, SHOWN, TITLE
 from claude_tui.store.files import read_side_file
 from claude_tui.store.layout import PROMPT_LOG
+from claude_tui.store.lines import Span
 from claude_tui.store.parts import Part, Role
-from claude_tui.store.prompt_log import LoggedPrompt
+from claude_tui.store.prompt_log import LoggedPrompt, PromptLog
 from claude_tui.store.record_types import DAMAGED, Kind
 
 _BEFORE, _AFTER = 60, 160  # characters of context
@@ -88,7 +90,8 @@ class Search:
                     self.problems.append(Problem(source.path, reason(error)))
                 self.files_done += 1
                 self.bytes_done += source.file.size
-        yield from self._in_prompt_log()
+        if not self._query.kinds:
+            yield from self._in_prompt_log(log_worth_reading(self._index, scanners))
 
     def _candidates(self, rows: Rows, spans: Iterator[Span]) -> Iterator[int]:
         """Leaves out what the index alone shows cannot match."""
@@ -177,9 +180,9 @@ class Search:
         places = (hit.place for hit in naming.hits() if hit.transcript)
         return next(places, "").removesuffix(" result")
 
-    def _in_prompt_log(self) -> Iterator[Hit]:
+    def _in_prompt_log(self, log: PromptLog) -> Iterator[Hit]:
         """Only for sessions whose transcript is gone. The rest would be found twice."""
-        for prompt in () if self._query.kinds else self._index.prompts_in(self._scope):
+        for prompt in self._index.prompts_in(self._scope, log):
             session = self._catalog.sessions.get(prompt.session)
             is_wanted = prompt.time >= self._query.since and self._in_project(prompt.project)
             if not is_wanted or (session and not session.is_stray):

@@ -2,7 +2,7 @@
 
 import json
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import BufferedReader
 
 import orjson
@@ -14,6 +14,8 @@ from claude_tui.store.values import Json, without_surrogates
 BUFFER_SIZE = 1 << 18
 _STRIDE = 1 << 22  # how much of a line is held before its length is known
 _RECOVERY_ATTEMPTS = 200  # each can cost a pass over the line
+
+Span = tuple[int, int]  # the offsets of its first and last byte
 
 
 def _refuse_constant(name: str) -> None:
@@ -115,3 +117,18 @@ class LineReader:
             if not is_whole:
                 return
             self.lines += 1
+
+
+def lines_touching(
+    file: BufferedReader, spans: Iterable[Span]
+) -> Iterator[tuple[int, Json | None]]:
+    """(line, record) as `LineReader` has them. The spans are in order."""
+    line = start = 0  # of the first line not yet passed
+    for first, last in spans:
+        for base in range(file.seek(start), first, BUFFER_SIZE):
+            if breaks := (data := file.read(min(BUFFER_SIZE, first - base))).count(b"\n"):
+                line, start = line + breaks, base + data.rindex(b"\n") + 1
+        file.seek(start)
+        reader = LineReader(file, last + 1)
+        yield from ((line + own, record) for own, _, _, record, _ in reader)
+        line, start = line + reader.lines, reader.offset

@@ -1,13 +1,14 @@
 """`history.jsonl`: what was typed, logged apart from the transcripts and never swept."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from claude_tui.store.files import open_regular
 from claude_tui.store.folder_names import native
 from claude_tui.store.layout import PASTES
-from claude_tui.store.lines import BUFFER_SIZE, LineReader
+from claude_tui.store.lines import BUFFER_SIZE, Span, lines_touching
 from claude_tui.store.values import Json, mapping, moment, name, text
 
 
@@ -36,10 +37,10 @@ def _paste(entry: Json) -> Paste:
     return Paste(text(entry.get("content")) if entry.get("type") != "image" else "", file)
 
 
-def read_prompt_log(path: Path) -> PromptLog:
+def read_prompt_log(path: Path, spans: Iterable[Span] = ((0, 1 << 62),)) -> PromptLog:
     prompts, damaged = [], []
     with open_regular(path, BUFFER_SIZE) as file:
-        for line, _, _, entry, _ in LineReader(file, 1 << 62):
+        for line, entry in lines_touching(file, spans):
             if entry is None:
                 damaged.append(line + 1)
                 continue
