@@ -11,7 +11,8 @@ from claude_tui.index.index import Index
 from claude_tui.index.transcript import Transcript
 from claude_tui.masking import KnownSecrets
 from claude_tui.progress import Progress, unwatched
-from claude_tui.search.scanner import CHUNK, Finder, Scanner, Sieve
+from claude_tui.search.finder import Finder, Sieve
+from claude_tui.search.scanner import CHUNK, Scanner
 from claude_tui.search.sources import Source, ToolNames, is_text, rows_in
 from claude_tui.secret_rules import ANCHORS, LONGEST_SECRET, Secret, find_secrets, may_be_secret
 from claude_tui.store import layout

@@ -3,6 +3,7 @@ import os
 import random
 import sys
 import unicodedata
+from codecs import BOM_UTF8
 
 import pytest
 
@@ -14,6 +15,7 @@ from claude_tui.search import needles, scanner
 from claude_tui.search.query import Query, parse_query
 from claude_tui.search.text import Search
 from claude_tui.store.parts import visible_parts
+from claude_tui.store.record import Record
 from claude_tui.store.values import plain
 from tests.support import finished, spawn
 
@@ -213,3 +215,51 @@ def test_a_mistyped_filter_that_finds_nothing_is_explained(home, cli):
     home.session("since:lastweek")
     assert "is: takes error" in cli("search", "is:eror").err
     assert cli("search", "since:lastweek")[::2] == (0, "")
+
+
+def test_a_phrase_runs_from_a_command_into_its_arguments(home, cli):
+    home.save(home.script().prompt("Go").command("/review", "the quaint parser"))
+    for phrase in ("/review the", "w t", "review the quaint parser", "EW THE QUAINT"):
+        assert [hit["place"] for hit in cli.rows("search", f'"{phrase}"')] == ["command"]
+
+
+def test_a_damaged_line_is_searched_as_it_was_written(home, cli):
+    home.put("projects/-p/s.jsonl", '{"type":"user","torn":"he\n')
+    assert len(cli.rows("search", "type:(damaged)", 'user","torn')) == 1
+
+
+@pytest.mark.parametrize("query", ['"the rate limit is exceeded"', "exceeded heron"])
+def test_records_that_hold_only_part_of_the_query_are_not_decoded(home, monkeypatch, query):
+    script = home.script()
+    for _ in range(20):
+        script.reply(f"12→ \x1b[1mthe rate\x1b[0m is exceeded, the limit is \\u003c {GAP * 20}")
+        script.reply(f"A heron {GAP * 20}")
+    home.save(script.reply("A heron: the rate limit is exceeded"))
+    index, read, decoded = home.index(), Record.read, []
+    monkeypatch.setattr(Record, "read", lambda *args: decoded.append(args) or read(*args))
+    hits = Search(index, Scope(), parse_query(query, Clock()), Masker()).hits()
+    assert len(list(hits)) == len(decoded) == 1
+
+
+@pytest.mark.parametrize("chunk", [64, 1 << 20])
+@pytest.mark.parametrize("line_break", [b"\n", b"\r\n"])
+def test_logged_prompts_are_found_on_their_lines(home, cli, monkeypatch, chunk, line_break):
+    monkeypatch.setattr(scanner, "CHUNK", chunk)
+    monkeypatch.setattr(scanner, "_DENSE", 16)
+    home.session("Something else")
+    texts = {
+        line: "okapi " * (line % 7 in (1, 2)) * line + GAP[: line * 9] for line in range(1, 60)
+    }
+    entries = {line: {"display": text, "timestamp": 10**12 - line} for line, text in texts.items()}
+    entries[5]["pastedContents"] = {"1": {"type": "text", "contentHash": "abc"}}
+    entries[6]["pastedContents"] = {"1": {"type": "text", "content": "a pasted tapir"}}
+    lines = [encode(entry).rstrip() for entry in entries.values()]
+    lines[2:4] = b"", b'{"display":"okapi torn'
+    home.put("history.jsonl", BOM_UTF8 + line_break.join(lines))
+    home.put("paste-cache/abc.txt", "a filed quokka")
+
+    def found(query):
+        return [hit["line"] for hit in cli.rows("search", query)]
+
+    assert found("okapi") == [line for line, text in texts.items() if "okapi" in text]
+    assert (found("quokka"), found("tapir"), found("tapir quokka")) == ([5], [6], [])
