@@ -47,10 +47,16 @@ class Bench:
         assert done.returncode in (0, 1), command
         return time.perf_counter() - began
 
-    def compare(self, job, ours, name, theirs, targets=None):
+    def race(self, ours, theirs):
         """Times the two in turn, so that both meet the same machine."""
         pairs = [(ours(), theirs()) for _ in range(self.runs)]
-        mine, other = (median(times) for times in zip(*pairs, strict=True))
+        return [median(times) for times in zip(*pairs, strict=True)]
+
+    def compare(self, job, ours, name, theirs, targets=None):
+        self.ratio(job, self.race(ours, theirs), name, targets)
+
+    def ratio(self, job, times, name, targets=None):
+        mine, other = times
         target = targets and targets[self.bytes > LARGE]
         met = "" if not target else "yes" if mine / other <= target else "**no**"
         figures = f"{mine:.3f} s | {name}, {other:.3f} s | {mine / other:.2f} ×"

@@ -9,6 +9,24 @@ from functools import partial
 from tests.support import COMMAND
 
 RARE, COMMON = "quillfeather migration", "the"
+# Rare phrases of everyday words. One oddly spelled phrase says little about the scan.
+PHRASES = (
+    "connection reset by peer",
+    "certificate has expired",
+    "rotate the signing key",
+    "why is the build slow",
+    "too many open files",
+    "invoice rounding error",
+    "staging database password",
+    "retry with backoff",
+    "undo the last rebase",
+    "index out of range",
+    "dark mode toggle",
+    "memory leak in the worker",
+    "flaky login test",
+    "Überweisung fehlgeschlagen",
+    "连接超时",
+)
 _FLOOR = """
 import glob, sys, time, orjson
 files, began = glob.glob(sys.argv[1] + "/projects/**/*.jsonl", recursive=True), time.perf_counter()
@@ -18,6 +36,18 @@ for file in files:
         except ValueError: pass
 print(time.perf_counter() - began)
 """
+
+
+def rare_searches(bench):
+    def race(phrase):
+        ours = partial(bench.once, [COMMAND, "search", f'"{phrase}"'])
+        return bench.race(ours, partial(bench.once, ["rg", "-i", phrase, bench.root / "projects"]))
+
+    bench.ratio("`search`, rare phrase", race(RARE), "`rg -i`", (2.5, 1.5))
+    ranked = sorted(map(race, PHRASES), key=lambda times: times[0] / times[1])
+    job = f"`search`, {len(PHRASES)} everyday phrases"
+    bench.ratio(f"{job}, median", ranked[len(ranked) // 2], "`rg -i`", (2.5, 1.5))
+    bench.ratio(f"{job}, worst", ranked[-1], "`rg -i`")
 
 
 def measure(bench):
@@ -47,10 +77,7 @@ def measure(bench):
         else:
             bench.limit(job, 1000 * min(ours(*args)() for _ in range(3)), "ms")
     if shutil.which("rg"):
-        grep = partial(bench.once, ["rg", "-i", RARE, bench.root / "projects"])
-        bench.compare(
-            "`search`, rare phrase", ours("search", f'"{RARE}"'), "`rg -i`", grep, (2.5, 1.5)
-        )
+        rare_searches(bench)
     bench.compare(
         "`search`, common word, all hits", ours("search", COMMON), "parse floor", floor, (2, 2)
     )
