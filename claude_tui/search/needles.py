@@ -13,9 +13,10 @@ from itertools import product
 from typing import NamedTuple
 from unicodedata import combining, is_normalized, normalize
 
+from claude_tui.search.finder import Followers
 from claude_tui.store.parts import BEFORE_ARGUMENTS
 
-_TAG_MARK = BEFORE_ARGUMENTS[-7:-1]  # without the brackets, which some writers escape
+_ODD_STARTS = frozenset((*b"\\\x1b", *range(0x80, 0x100)))
 # Where Unicode has characters that fold or decompose. A test holds these against all of it.
 RELATED_TO_ASCII = (
     range(0x41, 0x200),
@@ -33,10 +34,16 @@ RELATED = (
 class Needles(NamedTuple):
     in_json: list[bytes]
     in_text: list[bytes]
+    followers: dict[bytes, Followers]  # for JSON
 
 
 def as_json(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)[1:-1]
+
+
+def is_dependable(char: str) -> bool:
+    """Line breaks may be ours, marks may be reordered, and U+FFFD stands for anything."""
+    return char == " " or not (char.isspace() or combining(char) or char == "\ufffd" or char < " ")
 
 
 def _characters(ranges: tuple[range, ...]) -> Iterator[str]:
@@ -103,13 +110,30 @@ def _before(cases: list[set[str]], code: str) -> set[str]:
     return needles
 
 
+def _starts(char: str) -> Followers:
+    """The bytes with which a spelling of it can start. A space can be a command's closing tag."""
+    base = normalize("NFD", char)[0]
+    return _ODD_STARTS.union(f"{base}{base.upper()}{'<' * (char == ' ')}".encode())
+
+
+def _followers(term: str, window: range, spellings: set[str]) -> dict[bytes, Followers]:
+    found = {}
+    if window.stop < len(term) and is_dependable(following := term[window.stop]):
+        found = dict.fromkeys((text.encode().lower() for text in spellings), _starts(following))
+    if arguments := [_starts(term[at + 1]) for at in window if term[at] == " "]:
+        found[BEFORE_ARGUMENTS.encode()] = Followers().union(*arguments)
+    return found
+
+
 def needles_for(term: str, window: range) -> Needles:
     as_text = [_ordinary(term[position]) for position in window]
     escaped = [{*map(as_json, cases), *("\\/",) * ("/" in cases)} for cases in as_text]
     by_position = [_carriers(term, position) for position in window]
     odd = {c for own, ordinary in zip(by_position, as_text, strict=True) for c in own - ordinary}
-    tag = _TAG_MARK * ({" "} in as_text)
-    in_json = {*map("".join, product(*escaped)), *odd, *_before(escaped, "\\u001"), tag} - {""}
+    tag = BEFORE_ARGUMENTS * ({" "} in as_text)
+    spellings = set(map("".join, product(*escaped)))
+    in_json = {*spellings, *odd, *_before(escaped, "\\u001"), tag} - {""}
     in_json.update(*map(_escaped, set(tag).union(*by_position)))
     in_text = {*map("".join, product(*as_text)), *odd, *_before(as_text, "\x1b[")}
-    return Needles(*(sorted(map(str.encode, own)) for own in (in_json, in_text)))
+    json_needles, text_needles = (sorted(map(str.encode, own)) for own in (in_json, in_text))
+    return Needles(json_needles, text_needles, _followers(term, window, spellings))

@@ -5,12 +5,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
-from unicodedata import combining
 
 from ahocorasick_rs import BytesAhoCorasick
 
-from claude_tui.search.finder import FEW_NEEDLES, MOST_NEEDLES, Finder, needs_own_pass
-from claude_tui.search.needles import Needles, as_json, needles_for
+from claude_tui.search.finder import (
+    FEW_NEEDLES,
+    HEAD,
+    MOST_NEEDLES,
+    Finder,
+    arranged,
+    needs_own_pass,
+)
+from claude_tui.search.needles import Needles, as_json, is_dependable, needles_for
 from claude_tui.search.scanner import Scanner, Target, sample_of
 from claude_tui.search.sieve import PieceSieve
 
@@ -19,8 +25,8 @@ _LONGEST_WINDOW = 8
 _MARGIN = 10  # characters on each side of the window that the sieve compares
 _MOST_TERMS, _MOST_WINDOWS = 4, 24
 # Costs are in matches in the sample. A space makes the scan look at each slash command.
-_COST_OF_MANY_NEEDLES, _COST_OF_A_PASS, _COST_OF_A_SPACE = 3, 1, 0.4
-_RARE_HEAD = 10  # matches in the sample, of a window's first three bytes
+_COST_OF_MANY_NEEDLES, _COST_OF_A_PASS, _COST_OF_A_SPACE = 2, 1, 0.2
+_COMMON_HEADS, _COST_OF_COMMON_HEADS = 50, 0.6
 _ONCE_IN_A_SAMPLE = 21  # bits of rarity
 # Letters by how common they are in a store.
 _RANK = dict(zip("etaoinsrlcdupmhfgbvywkxjqz", range(26), strict=True))
@@ -44,34 +50,34 @@ class _Window(NamedTuple):
         """A guess, in bits, which counts where the sample has too few matches to tell."""
         return sum(3.5 + _RANK.get(char, 6) / 5 if char.isascii() else 12 for char in self.text)
 
-    def cost(self, matches: int) -> float:
+    def cost(self, matches: int, heads: int) -> float:
         unseen = 2 ** min(0, _ONCE_IN_A_SAMPLE - self.rarity)
-        return matches + unseen + _COST_OF_A_SPACE * (" " in self.text)
+        filtering = _COST_OF_COMMON_HEADS * min(1, heads / _COMMON_HEADS)
+        # At the term's end, no following byte can rule a match out.
+        sifting = (matches + unseen) * (2 if self.span.stop == len(self.term) else 1)
+        return sifting + filtering + _COST_OF_A_SPACE * (" " in self.text)
 
 
 class _Choice(NamedTuple):
     cost: float
     window: _Window
     needles: Needles
+    heads: int  # in the sample
 
-    def scanner(self, sample: bytes) -> Scanner:
+    def scanner(self) -> Scanner:
         in_json, in_text = (PieceSieve(self.window.piece, is_json) for is_json in (True, False))
-        is_rare = sample.count(self.window.spelled[:3]) < _RARE_HEAD
+        head = self.window.spelled[:HEAD].upper()
+        needles = self.needles.in_json + [head] * (len(head) == HEAD and self.heads < _COMMON_HEADS)
         return Scanner(
-            Finder(self.needles.in_json, in_json, has_rare_heads=is_rare),
-            Finder(self.needles.in_text, in_text),
+            Finder(arranged(needles), in_json, self.needles.followers),
+            Finder(arranged(self.needles.in_text), in_text),
             in_json.reach,
         )
 
 
-def _is_dependable(char: str) -> bool:
-    """Line breaks may be ours, marks may be reordered, and U+FFFD stands for anything."""
-    return char == " " or not (char.isspace() or combining(char) or char == "\ufffd" or char < " ")
-
-
 def _windows(term: str, letters: int) -> Iterator[_Window]:
     """The longest stretches with at most so many letters, and no space at either end."""
-    shape = "".join(char if _is_dependable(char) else "\n" for char in term)
+    shape = "".join(char if is_dependable(char) else "\n" for char in term)
     for run in re.finditer(r"[^\n ](?:[^\n]*[^\n ])?", shape):
         covered = run.start()
         for start in (at for at in range(*run.span()) if term[at] != " "):
@@ -86,9 +92,11 @@ def _windows(term: str, letters: int) -> Iterator[_Window]:
 def _cheapest(term: str, sample: bytes, letters: int = _LETTERS) -> _Choice | None:
     """With fewer letters only where each window has too many spellings."""
     windows = sorted(_windows(term, letters), key=lambda window: -window.rarity)[:_MOST_WINDOWS]
-    counter = BytesAhoCorasick([window.spelled for window in windows])
-    counts = Counter(map(itemgetter(0), counter.find_matches_as_indexes(sample, overlapping=True)))
-    best, costs = None, [window.cost(counts[number]) for number, window in enumerate(windows)]
+    sought = list({window.spelled[:length] for window in windows for length in (HEAD, None)})
+    found = BytesAhoCorasick(sought).find_matches_as_indexes(sample, overlapping=True)
+    counts = {sought[number]: n for number, n in Counter(map(itemgetter(0), found)).items()}
+    costs = [w.cost(counts.get(w.spelled, 0), counts.get(w.spelled[:HEAD], 0)) for w in windows]
+    best = None
     for cost, window in sorted(zip(costs, windows, strict=True), key=itemgetter(0)):
         if best and best.cost <= cost:
             break
@@ -97,7 +105,7 @@ def _cheapest(term: str, sample: bytes, letters: int = _LETTERS) -> _Choice | No
         together = len(needles.in_json) - apart
         cost += _COST_OF_MANY_NEEDLES * (together > FEW_NEEDLES) + _COST_OF_A_PASS * (apart > 0)
         if (together <= MOST_NEEDLES or letters == 1) and (not best or cost < best.cost):
-            best = _Choice(cost, window, needles)
+            best = _Choice(cost, window, needles, counts.get(window.spelled[:HEAD], 0))
     return best or (_cheapest(term, sample, letters - 1) if windows else None)
 
 
@@ -105,4 +113,4 @@ def scanners_for(terms: Sequence[str], files: Sequence[Target]) -> list[Scanner]
     """For the rarest terms, the rarest first. With none, every record has to be decoded."""
     sample = sample_of(files).lower() if terms else b""
     choices = filter(None, (_cheapest(term, sample) for term in dict.fromkeys(terms)))
-    return [c.scanner(sample) for c in sorted(choices, key=attrgetter("cost"))[:_MOST_TERMS]]
+    return [c.scanner() for c in sorted(choices, key=attrgetter("cost"))[:_MOST_TERMS]]
