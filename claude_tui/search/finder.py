@@ -8,38 +8,46 @@ from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 # The filter runs at half speed beyond the first number, and is dropped beyond the second.
 FEW_NEEDLES, MOST_NEEDLES = 31, 63
+# It compares the first four bytes of each needle. One needle of three makes it a quarter quicker.
+HEAD = 3
 # A needle that is not UTF-8, and so long that the library rules out a much slower filter. Its low
 # half-bytes are those of a JSON escape, so that it takes up no bucket of its own.
 _STEERING = b"\xfc\xf5" + b"\xf0" * 254
-# The filter compares four bytes of each needle. One of only three makes it a quarter quicker.
-HEAD = 3
 
-Match = tuple[int, int, int]  # the needle's number, its start and its end
+Match = tuple[int, int, int]  # the needle's place in the finder, its start and its end
 # Given the bytes, the number of the needle and its position, whether a match is worth a look.
 Sieve = Callable[[memoryview, int, int], bool]
 # The bytes that may follow a needle. They rule out most matches far quicker than a sieve.
 Followers = frozenset[int]
-_ANY = frozenset(range(256))
+_ANY = Followers(range(256))
 
 
 def needs_own_pass(needle: bytes) -> bool:
     """One very short needle slows the search for all. Rare bytes are quick to find alone."""
-    return len(needle) < 3 and not needle.isascii()
+    return len(needle) < HEAD and not needle.isascii()
 
 
-def arranged(needles: Iterable[bytes]) -> list[bytes]:
-    """Without those that another one starts, in the order that suits the filter.
-
-    It has eight buckets, and picks one by the position of the first needle with each head. Unlike
-    heads in one bucket raise a false alarm at every mixture of their bytes.
-    """
+def _shortest(needles: Iterable[bytes]) -> list[bytes]:
+    """Without those that start with another, which finds them too."""
     kept: list[bytes] = []
     for needle in sorted(needles):
         if not (kept and needle.startswith(kept[-1])):
             kept.append(needle)
-    length = HEAD if any(len(needle) == HEAD for needle in kept) else HEAD + 1
-    firsts = {needle[:length].lower(): needle for needle in reversed(kept)}
-    return list(dict.fromkeys((*sorted(firsts.values()), *kept)))
+    return kept
+
+
+def _dealt(needles: list[bytes]) -> list[bytes]:
+    """In the order that puts heads of like shape into the same bucket of the filter.
+
+    Heads with equal low half-bytes share one, which the position of the first of them picks. Unlike
+    heads in a bucket raise a false alarm at each mixture of their bytes, and can triple the time.
+    """
+    length, buckets = min([4, *map(len, needles)]), 16 if len(needles) > FEW_NEEDLES else 8
+    firsts = {bytes(byte & 15 for byte in needle[:length]): needle for needle in needles[::-1]}
+    by_shape = sorted(firsts.values(), key=lambda n: ([byte >> 4 for byte in n[:length]], n))
+    positions = sorted(range(len(firsts)), key=lambda position: position % buckets)
+    dealt = (needle for _, needle in sorted(zip(positions, by_shape[::-1], strict=True)))
+    return list(dict.fromkeys((*dealt, *needles)))
 
 
 def _widened(followers: Followers, needle: bytes, others: Iterable[bytes]) -> Followers:
@@ -57,32 +65,38 @@ class Finder:
     def __init__(
         self, needles: Sequence[bytes], sieve: Sieve, followers: Mapping[bytes, Followers] = {}
     ) -> None:
-        """`followers` is by needle, with ASCII in lower case, and needs them `arranged`."""
+        """`followers` is by needle, with ASCII in lower case."""
         self._sieve, self.longest = sieve, max(map(len, needles), default=0)
-        together = [needle for needle in needles if not needs_own_pass(needle)]
-        groups = [*together, _STEERING], list(filter(needs_own_pass, needles))
-        self._passes = [BytesAhoCorasick(g, matchkind=MatchKind.LeftmostFirst) for g in groups if g]
-        self._first_apart, lowered = len(groups[0]), set(map(bytes.lower, needles))
+        kept = _shortest(needles)
+        together = [*_dealt([needle for needle in kept if not needs_own_pass(needle)]), _STEERING]
+        apart = list(filter(needs_own_pass, kept))
+        self._passes = [
+            BytesAhoCorasick(group, matchkind=MatchKind.LeftmostFirst)
+            for group in filter(None, (together, apart))
+        ]
+        self._first_apart, lowered = len(together), set(map(bytes.lower, kept))
         known = {needle: _widened(own, needle, lowered) for needle, own in followers.items()}
         known[_STEERING] = Followers()
-        self._followers = [known.get(needle.lower(), _ANY) for group in groups for needle in group]
+        self._followers = [known.get(needle.lower(), _ANY) for needle in together + apart]
+        numbers = {needle: number for number, needle in enumerate((*needles, _STEERING))}
+        self._numbers = [numbers[needle] for needle in together + apart]
 
     def matches(self, data: memoryview) -> list[Match]:
         """In order, and not yet sifted."""
         found = self._passes[0].find_matches_as_indexes(data)
         for other in self._passes[1:]:
             if more := other.find_matches_as_indexes(data):
-                found += [(self._first_apart + needle, at, end) for needle, at, end in more]
+                found += [(self._first_apart + place, at, end) for place, at, end in more]
                 found.sort(key=itemgetter(1))
         return found
 
     def sifted(self, data: memoryview, matches: list[Match], within: range) -> list[int]:
-        """The positions of those that the sieve passes."""
-        sieve, followers, size = self._sieve, self._followers, len(data)
+        """The positions of those that their followers and the sieve pass."""
+        sieve, followers, numbers, size = self._sieve, self._followers, self._numbers, len(data)
         return [
             at
-            for needle, at, end in matches
-            if (data[end] in followers[needle] if end < size else followers[needle])
+            for place, at, end in matches
+            if (data[end] in followers[place] if end < size else followers[place])
             and at in within
-            and sieve(data, needle, at)
+            and sieve(data, numbers[place], at)
         ]

@@ -8,14 +8,7 @@ from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick
 
-from claude_tui.search.finder import (
-    FEW_NEEDLES,
-    HEAD,
-    MOST_NEEDLES,
-    Finder,
-    arranged,
-    needs_own_pass,
-)
+from claude_tui.search.finder import FEW_NEEDLES, HEAD, MOST_NEEDLES, Finder, needs_own_pass
 from claude_tui.search.needles import Needles, as_json, is_dependable, needles_for
 from claude_tui.search.scanner import Scanner, Target, sample_of
 from claude_tui.search.sieve import PieceSieve
@@ -69,8 +62,8 @@ class _Choice(NamedTuple):
         head = self.window.spelled[:HEAD].upper()
         needles = self.needles.in_json + [head] * (len(head) == HEAD and self.heads < _COMMON_HEADS)
         return Scanner(
-            Finder(arranged(needles), in_json, self.needles.followers),
-            Finder(arranged(self.needles.in_text), in_text),
+            Finder(needles, in_json, self.needles.followers),
+            Finder(self.needles.in_text, in_text),
             in_json.reach,
         )
 
