@@ -59,8 +59,9 @@ class _Choice(NamedTuple):
 
     def scanner(self) -> Scanner:
         in_json, in_text = (PieceSieve(self.window.piece, is_json) for is_json in (True, False))
-        head = self.window.spelled[:HEAD].upper()
-        needles = self.needles.in_json + [head] * (len(head) == HEAD and self.heads < _COMMON_HEADS)
+        # The short needle stands in for one that looks for a colour code, so their number stays.
+        short = self.window.spelled[:1].upper() + b"\\u"
+        needles = self.needles.in_json + [short] * (self.heads < _COMMON_HEADS)
         return Scanner(
             Finder(needles, in_json, self.needles.followers),
             Finder(self.needles.in_text, in_text),
