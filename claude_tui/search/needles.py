@@ -6,24 +6,20 @@ escape, a character such as ß that folds into the window, a combining mark, a c
 middle, or the tag that becomes the space after a command's name.
 """
 
-import json
 from collections.abc import Iterator
 from functools import cache
 from itertools import product
 from typing import NamedTuple
 from unicodedata import combining, is_normalized, normalize
 
+import orjson
+
 from claude_tui.search.finder import Followers
 from claude_tui.store.parts import BEFORE_ARGUMENTS
 
 _ODD_STARTS = frozenset((*b"\\\x1b", *range(0x80, 0x100)))
-# Where Unicode has characters that fold or decompose. A test holds these against all of it.
-RELATED_TO_ASCII = (
-    range(0x41, 0x200),
-    range(0x37E, 0x37F),
-    range(0x1E96, 0x2130),
-    range(0xFB00, 0xFB07),
-)
+# The characters that fold or decompose. A test holds these against all of Unicode.
+RELATED_TO_ASCII = "ABCDEFGHIJKLMNOPQRSTUVWXYZßİŉſǰ\u037eẖẗẘẙẚẞ\u1fef\u212aﬀﬁﬂﬃﬄﬅﬆ"
 RELATED = (
     *(range(0x41, 0x3100), range(0xA640, 0xABC0), range(0xF900, 0xFB50), range(0xFF21, 0xFF3B)),
     *(range(0x10400, 0x11A00), range(0x16100, 0x16F00), range(0x1D15E, 0x1D1C1)),
@@ -38,7 +34,7 @@ class Needles(NamedTuple):
 
 
 def as_json(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)[1:-1]
+    return orjson.dumps(text).decode()[1:-1]
 
 
 def is_dependable(char: str) -> bool:
@@ -46,15 +42,15 @@ def is_dependable(char: str) -> bool:
     return char == " " or not (char.isspace() or combining(char) or char == "\ufffd" or char < " ")
 
 
-def _characters(ranges: tuple[range, ...]) -> Iterator[str]:
-    return (chr(point) for span in ranges for point in span)
+def _related() -> Iterator[str]:
+    return (chr(point) for span in RELATED for point in span)
 
 
 @cache
-def _relatives(ranges: tuple[range, ...]) -> dict[str, list[str]]:
+def _relatives(of_ascii: bool) -> dict[str, list[str]]:
     """For each character, the others that folding or normalising can turn into text that has it."""
     found: dict[str, list[str]] = {}
-    for char in _characters(ranges):
+    for char in RELATED_TO_ASCII if of_ascii else _related():
         if char.casefold() != char or not is_normalized("NFC", char):
             for piece in normalize("NFC", char).casefold():
                 found.setdefault(piece, []).append(char)
@@ -63,7 +59,7 @@ def _relatives(ranges: tuple[range, ...]) -> dict[str, list[str]]:
 
 @cache
 def _decompositions() -> list[tuple[str, str]]:
-    return [(c, pieces) for c in _characters(RELATED) if (pieces := normalize("NFD", c)) != c]
+    return [(c, pieces) for c in _related() if (pieces := normalize("NFD", c)) != c]
 
 
 def _fits(relative: str, term: str, position: int) -> bool:
@@ -78,7 +74,7 @@ def _fits(relative: str, term: str, position: int) -> bool:
 def _carriers(term: str, position: int) -> set[str]:
     """The characters of which one is in the raw text, for that character of a match."""
     char = term[position]
-    relatives = _relatives(RELATED_TO_ASCII if char.isascii() else RELATED).get(char, ())
+    relatives = _relatives(char.isascii()).get(char, ())
     carriers = {char, *(relative for relative in relatives if _fits(relative, term, position))}
     for whole in {normalize("NFD", case) for c in carriers for case in normalize("NFC", c)}:
         if len(whole) > 1:  # composed, so its last piece came alone or within another character

@@ -47,9 +47,9 @@ class Bench:
         assert done.returncode in (0, 1), command
         return time.perf_counter() - began
 
-    def race(self, ours, theirs):
+    def race(self, ours, theirs, rounds=1):
         """Times the two in turn, so that both meet the same machine."""
-        pairs = [(ours(), theirs()) for _ in range(self.runs)]
+        pairs = [(ours(), theirs()) for _ in range(rounds * self.runs)]
         return [median(times) for times in zip(*pairs, strict=True)]
 
     def compare(self, job, ours, name, theirs, targets=None):

@@ -41,7 +41,8 @@ print(time.perf_counter() - began)
 def rare_searches(bench):
     def race(phrase):
         ours = partial(bench.once, [COMMAND, "search", f'"{phrase}"'])
-        return bench.race(ours, partial(bench.once, ["rg", "-i", phrase, bench.root / "projects"]))
+        grep = partial(bench.once, ["rg", "-i", phrase, bench.root / "projects"])
+        return bench.race(ours, grep, rounds=3)  # both are short, so one hiccup counts for much
 
     bench.ratio("`search`, rare phrase", race(RARE), "`rg -i`", (2.5, 1.5))
     ranked = sorted(map(race, PHRASES), key=lambda times: times[0] / times[1])

@@ -105,7 +105,7 @@ def test_the_tables_cover_all_of_unicode():
         if not is_hangul and (fold(char) != char or unicodedata.normalize("NFD", char) != char):
             assert any(ord(char) in span for span in needles.RELATED), hex(ord(char))
             if any(piece.isascii() for piece in fold(char)):
-                assert any(ord(char) in span for span in needles.RELATED_TO_ASCII)
+                assert char in needles.RELATED_TO_ASCII
 
 
 @pytest.mark.parametrize(
