@@ -11,7 +11,8 @@ from claude_tui.clock import Clock
 from claude_tui.demo.script import encode
 from claude_tui.index.catalog import Scope
 from claude_tui.masking import Masker
-from claude_tui.search import needles, scanner
+from claude_tui.search import needles, scanner, windows
+from claude_tui.search.finder import Finder
 from claude_tui.search.query import Query, parse_query
 from claude_tui.search.text import Search
 from claude_tui.store.parts import visible_parts
@@ -70,6 +71,7 @@ def test_the_scan_finds_exactly_what_decoding_finds(home, monkeypatch, seed):
     monkeypatch.setattr(scanner, "_WORTH_THREADS", chance.choice((0, 1 << 30)))
     monkeypatch.setattr(scanner, "_DENSE", chance.choice((1, 1, 50)))
     monkeypatch.setattr("claude_tui.search.text._WORTH_A_SCAN", 0)
+    monkeypatch.setattr(windows._Window, "cost", lambda *_: chance.random())  # any must do
     alphabet = chance.sample(ALPHABET, 25) if seed % 2 else ALPHABETS[seed // 2 % 3]
     texts = ["".join(chance.choices(alphabet, k=chance.randint(1, 30))) for _ in range(40)]
     texts[0] = texts[1][:3] + COLOURS[1] * 20 + texts[1][3:]
@@ -219,8 +221,20 @@ def test_a_mistyped_filter_that_finds_nothing_is_explained(home, cli):
 
 def test_a_phrase_runs_from_a_command_into_its_arguments(home, cli):
     home.save(home.script().prompt("Go").command("/review", "the quaint parser"))
-    for phrase in ("/review the", "w t", "review the quaint parser", "EW THE QUAINT"):
+    for phrase in ("/review the", "w t", "view ", "review the quaint parser", "EW THE QUAINT"):
         assert [hit["place"] for hit in cli.rows("search", f'"{phrase}"')] == ["command"]
+
+
+def test_a_phrase_runs_from_one_input_of_a_tool_into_the_next(home, cli):
+    home.save(home.script().prompt("Go").tool("Odd", {"a": "okapi", "b": "x"}, "Done"))
+    assert len(cli.rows("search", '"kapi\nx"')) == 1
+
+
+@pytest.mark.parametrize(("hidden", "found"), [(b"bc", [0]), (b"cy", [0]), (b"cz", [])])
+def test_a_match_with_the_wrong_follower_passes_if_it_may_hide_another(hidden, found):
+    finder = Finder([b"abc", hidden], lambda *_: True, {b"abc": frozenset(b"x")})
+    data = memoryview(b"abcy")
+    assert finder.sifted(data, finder.matches(data), range(4)) == found
 
 
 def test_a_damaged_line_is_searched_as_it_was_written(home, cli):
