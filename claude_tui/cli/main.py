@@ -1,5 +1,6 @@
 """The commands. The module of each is loaded only when it runs."""
 
+import os
 import sys
 from importlib import import_module
 
@@ -23,6 +24,14 @@ _TAKE_A_VALUE = ("--store", "--project", "--session", "--since")
 
 
 class Commands(click.Group):
+    failure = 1  # the exit status for an error in the command that was asked for
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # click would exit with 1
+            raise Refusal("Interrupted.") from None
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -45,6 +54,7 @@ class Commands(click.Group):
             args = [args[first], *args[:first], *args[first + 1 :]]
         elif not {"--help", "-h", "--version"} & set(args) and (args or not ctx.resilient_parsing):
             args = [BROWSE, *args]
+        self.failure = 2 if args[:1] == ["search"] else 1  # as with grep, its 1 means no hits
         return super().parse_args(ctx, args)
 
 
@@ -66,8 +76,10 @@ def main() -> None:
 
 def run() -> int:
     """Returns the exit status, with all output flushed."""
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
+    for name in ("stdout", "stderr"):
+        if (stream := getattr(sys, name)) is None:  # the caller closed it
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8", errors="replace"))  # noqa: SIM115
+        elif hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         try:
@@ -86,4 +98,4 @@ def run() -> int:
         from claude_tui.crash import crash_report
 
         print(crash_report(error), file=sys.stderr)
-    return 1
+    return main.failure

@@ -19,11 +19,6 @@ from claude_tui.cli.output import (
 )
 from claude_tui.errors import Refusal
 from claude_tui.masking import Masker
-from claude_tui.render.sanitise import one_line
-
-
-class _Trouble(click.ClickException):
-    exit_code = 2  # as grep has it
 
 
 @command(*SCOPED, "since", "reveal", "json")
@@ -40,14 +35,11 @@ def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
     from claude_tui.search.text import Search
 
     call.transcripts_only, count, session = True, 0, None
-    try:
-        query = parse_query(" ".join(words), call.clock)
-        if query.is_empty:
-            raise Refusal("The query is empty.")
-        query = query._replace(since=max(query.since, call.since))
-        finder = Search(call.index, call.scope, query, Masker(call.reveal))
-    except Refusal as refusal:
-        raise _Trouble(one_line(str(refusal))) from None
+    query = parse_query(" ".join(words), call.clock)
+    if query.is_empty:
+        raise Refusal("The query is empty.")
+    query = query._replace(since=max(query.since, call.since))
+    finder = Search(call.index, call.scope, query, Masker(call.reveal))
     if not call.json:
         from claude_tui.render.hits import printed_lines
     marked = query.terms if has_colour() else ()

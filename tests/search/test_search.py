@@ -18,7 +18,7 @@ from claude_tui.search.text import Search
 from claude_tui.store.parts import visible_parts
 from claude_tui.store.record import Record
 from claude_tui.store.values import plain
-from tests.support import finished, spawn
+from tests.support import finished, spawn, with_file_size_limit
 
 ALPHABET = [
     *'abiksfSIK  \n"\\/<;`ßẞſﬁﬆİıKÅåÅéÉếẹệǰΣσςᾳΐᲂоОж温室한하😀𐐀𐐨\u037e\u1fef\u0958क\u2000\uf900',
@@ -187,6 +187,30 @@ def test_limit_and_exit_codes(garden, cli):
     assert len(cli.rows("search", "kiwi", "--limit", "2")) == 2
     assert cli("search", " ").code == cli("search", "x", "--session", "zz").code == 2
     assert "at most 2,000 characters" in cli("search", "x" * 3000).err
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [
+        (f"import sys; sys.stdout = open('out', 'w')\n{with_file_size_limit(9)}", "too large"),
+        ("import claude_tui.search.text as t; t.scanners_for = None", "a fault of its own"),
+        (
+            "import signal, claude_tui.search.text as t\n"
+            "t.scanners_for = lambda *_: signal.raise_signal(signal.SIGINT)",
+            "Interrupted",
+        ),
+    ],
+)
+def test_a_search_that_fails_does_not_exit_as_if_nothing_were_found(home, tmp_path, fault, said):
+    home.session("An okapi")
+    result = finished("search", "okapi", before=fault, cwd=tmp_path)
+    assert result[0] == 2 and said in result.err
+
+
+def test_with_its_output_closed_a_search_answers_by_its_exit_code(home):
+    home.session("An okapi")
+    closed = {"preexec_fn": lambda: os.closerange(1, 3)}
+    assert [finished("search", word, **closed)[0] for word in ("okapi", "tapir")] == [0, 1]
 
 
 def test_a_word_in_every_record_is_found_in_each(home, cli):
