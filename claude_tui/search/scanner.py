@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import chain, islice
-from mmap import mmap
+from mmap import ACCESS_COPY, mmap
 from threading import get_ident
 from typing import NamedTuple
 
@@ -84,7 +84,7 @@ class Scanner:
     def _buffer(self) -> memoryview:
         if (thread := get_ident()) not in self._buffers:
             # Unlike a bytearray, it starts on a page, which makes reading a sixth quicker.
-            self._buffers[thread] = memoryview(mmap(-1, CHUNK + self._overlap))
+            self._buffers[thread] = memoryview(mmap(-1, CHUNK + self._overlap, access=ACCESS_COPY))
         return self._buffers[thread]
 
     def _is_crowded(self, finder: Finder, data: memoryview, matches: list[Match]) -> bool:
