@@ -17,7 +17,7 @@ _LETTERS = 4  # each doubles the needles
 _LONGEST_WINDOW = 8
 _MARGIN = 10  # characters on each side of the window that the sieve compares
 _MOST_TERMS, _MOST_WINDOWS = 4, 24
-# Costs are in matches in the sample. A space makes the scan look at each slash command.
+# Costs are in matches in the sample. A space makes the scan stop at each slash command.
 _COST_OF_MANY_NEEDLES, _COST_OF_A_PASS, _COST_OF_A_SPACE = 2, 1, 0.2
 _COMMON_HEADS, _COST_OF_COMMON_HEADS = 50, 0.6
 _ONCE_IN_A_SAMPLE = 21  # bits of rarity
