@@ -131,5 +131,5 @@ def needles_for(term: str, window: range) -> Needles:
     in_json = {*spellings, *odd, *_before(escaped, "\\u001"), tag} - {""}
     in_json.update(*map(_escaped, set(tag).union(*by_position)))
     in_text = {*map("".join, product(*as_text)), *odd, *_before(as_text, "\x1b[")}
-    json_needles, text_needles = (sorted(map(str.encode, own)) for own in (in_json, in_text))
+    json_needles, text_needles = (list(map(str.encode, own)) for own in (in_json, in_text))
     return Needles(json_needles, text_needles, _followers(term, window, spellings))

@@ -88,8 +88,8 @@ def _cheapest(term: str, sample: bytes, letters: int = _LETTERS) -> _Choice | No
     windows = sorted(_windows(term, letters), key=lambda window: -window.rarity)[:_MOST_WINDOWS]
     sought = list({window.spelled[:length] for window in windows for length in (HEAD, None)})
     found = BytesAhoCorasick(sought).find_matches_as_indexes(sample, overlapping=True)
-    counts = {sought[number]: n for number, n in Counter(map(itemgetter(0), found)).items()}
-    costs = [w.cost(counts.get(w.spelled, 0), counts.get(w.spelled[:HEAD], 0)) for w in windows]
+    counts = Counter([sought[number] for number, _, _ in found])
+    costs = [w.cost(counts[w.spelled], counts[w.spelled[:HEAD]]) for w in windows]
     best = None
     for cost, window in sorted(zip(costs, windows, strict=True), key=itemgetter(0)):
         if best and best.cost <= cost:
@@ -99,7 +99,7 @@ def _cheapest(term: str, sample: bytes, letters: int = _LETTERS) -> _Choice | No
         together = len(needles.in_json) - apart
         cost += _COST_OF_MANY_NEEDLES * (together > FEW_NEEDLES) + _COST_OF_A_PASS * (apart > 0)
         if (together <= MOST_NEEDLES or letters == 1) and (not best or cost < best.cost):
-            best = _Choice(cost, window, needles, counts.get(window.spelled[:HEAD], 0))
+            best = _Choice(cost, window, needles, counts[window.spelled[:HEAD]])
     return best or (_cheapest(term, sample, letters - 1) if windows else None)
 
 
