@@ -11,10 +11,11 @@ from claude_tui.index.index import Index
 from claude_tui.index.transcript import Transcript
 from claude_tui.masking import KnownSecrets
 from claude_tui.progress import Progress, unwatched
-from claude_tui.search.finder import Finder, Sieve
+from claude_tui.search.finder import Finder
 from claude_tui.search.scanner import CHUNK, Scanner
+from claude_tui.search.secret_candidates import candidate_scanner
 from claude_tui.search.sources import Source, ToolNames, is_text, rows_in
-from claude_tui.secret_rules import ANCHORS, LONGEST_SECRET, Secret, find_secrets, may_be_secret
+from claude_tui.secret_rules import LONGEST_SECRET, Secret, find_secrets
 from claude_tui.store import layout
 from claude_tui.store.digest import BROKEN
 from claude_tui.store.files import open_regular, read_text
@@ -72,14 +73,14 @@ _Found = tuple[Secret, Place]
 class _Pass:
     """One way to find secrets, with what it found in each file."""
 
-    def __init__(
-        self, find: Callable[[str], Iterator[Secret]], texts: Sequence[str], sieve: Sieve
-    ) -> None:
-        self.find, self.texts, self.sieve = find, texts, sieve
+    def __init__(self, find: Callable[[str], Iterator[Secret]], values: Sequence[str]) -> None:
+        self.find, self.texts = find, values
         self.by_file: dict[_Key, tuple[File, list[_Found]]] = {}
 
     def scanner(self) -> Scanner:
-        finder = Finder([text.encode() for text in self.texts], self.sieve)
+        if not self.texts:
+            return candidate_scanner()
+        finder = Finder([text.encode() for text in self.texts], lambda *_: True)
         return Scanner(finder, finder, LONGEST_SECRET, exact=True)
 
 
@@ -87,12 +88,12 @@ class Findings:
     """What was found so far, so that asking again costs only what changed."""
 
     def __init__(self) -> None:
-        self.by_rules = _Pass(find_secrets, ANCHORS, may_be_secret)
-        self._by_value = _Pass(find_secrets, (), may_be_secret)
+        self.by_rules = _Pass(find_secrets, ())
+        self._by_value = _Pass(find_secrets, ())
 
     def by_value(self, known: KnownSecrets) -> _Pass:
         if set(known.values) != set(self._by_value.texts):
-            self._by_value = _Pass(known.find, known.values, lambda *_: True)
+            self._by_value = _Pass(known.find, known.values)
         return self._by_value
 
 
