@@ -5,15 +5,26 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from claude_tui.own_folders import make_private
 
 # Raise this whenever the schema, or what is put in it, changes.
-VERSION = 2
+VERSION = 3
 _PATIENCE = 20  # seconds to wait for another copy of the program
 _MOST_CONNECTIONS = 8
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_DISK_CODES = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_NOLFS,
+    sqlite3.SQLITE_PERM,
+    sqlite3.SQLITE_PROTOCOL,
+    sqlite3.SQLITE_READONLY,
+)
 
 # Every table but `kinds` and `rates` is keyed by `file`, the id of a transcript.
 _SCHEMA = """
@@ -23,6 +34,9 @@ CREATE TABLE transcripts (
 CREATE TABLE chunks (
     file INTEGER, first INTEGER, lines BLOB, offsets BLOB, lengths BLOB, times BLOB, kinds BLOB,
     flags BLOB, uuids BLOB, parents BLOB, UNIQUE (file, first));
+CREATE TABLE checksums (
+    file INTEGER, start INTEGER, stop INTEGER, checksum INTEGER,
+    PRIMARY KEY (file, start)) WITHOUT ROWID;
 CREATE TABLE kinds (kind INTEGER PRIMARY KEY, type TEXT, subtype TEXT);
 CREATE TABLE tallies (
     file INTEGER, kind INTEGER, records INTEGER, bytes INTEGER,
@@ -49,9 +63,17 @@ CREATE TABLE unsettled (file INTEGER PRIMARY KEY, since INTEGER);
 CREATE TABLE rates (key TEXT PRIMARY KEY, value BLOB) WITHOUT ROWID
 """
 FILE_TABLES = (
-    *("transcripts", "chunks", "tallies", "growth", "calls", "events"),
+    *("transcripts", "chunks", "checksums", "tallies", "growth", "calls", "events"),
     *("responses", "totals", "unsettled"),
 )
+
+
+class DamagedIndex(sqlite3.DatabaseError):
+    """The index holds something that this version of the program did not write."""
+
+
+class _CannotCreate(sqlite3.OperationalError):
+    """The index's file or folder could not be made."""
 
 
 class Database:
@@ -82,7 +104,7 @@ class Database:
                 with suppress(FileExistsError):
                     os.close(os.open(self.path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
             except OSError as error:
-                raise sqlite3.OperationalError(str(error)) from None
+                raise _CannotCreate(str(error)) from None
         connection = sqlite3.connect(
             self.path or ":memory:",
             timeout=_PATIENCE,
@@ -95,6 +117,17 @@ class Database:
             connection.close()
             raise
         return connection
+
+    def is_intact(self) -> bool:
+        """Whether it passes SQLite's own check and has exactly our tables."""
+        try:
+            with closing(self._connect()) as connection:
+                (verdict,) = connection.execute("PRAGMA quick_check").fetchone()
+                rows = connection.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL")
+                statements = {statement.strip() for (statement,) in rows}
+        except sqlite3.Error:
+            return False
+        return verdict == "ok" and statements == set(map(str.strip, _SCHEMA.split(";")))
 
     def close(self) -> None:
         while self._idle:
@@ -122,7 +155,7 @@ def _prepare(connection: sqlite3.Connection) -> None:
                     connection.execute(statement)
                 connection.execute(f"PRAGMA user_version = {VERSION}")
     if _version(connection) != VERSION:
-        raise sqlite3.DatabaseError("The index is of another version")
+        raise DamagedIndex("The index is of another version")
 
 
 def _version(connection: sqlite3.Connection) -> int:
@@ -149,6 +182,15 @@ def writing(connection: sqlite3.Connection) -> Iterator[None]:
 
 
 def is_damage(error: sqlite3.Error) -> bool:
-    """Whether a new file would cure the error, as it would not a full or read-only disk."""
-    code = getattr(error, "sqlite_errorcode", None)
-    return type(error) is not sqlite3.OperationalError or code == sqlite3.SQLITE_ERROR
+    """Whether the error itself says that the file is spoiled, which a new file cures."""
+    return isinstance(error, DamagedIndex) or _code(error) in _DAMAGE_CODES
+
+
+def is_disk_trouble(error: sqlite3.Error) -> bool:
+    """Whether the file cannot be used where it lies, as on a full or read-only disk."""
+    return isinstance(error, _CannotCreate) or _code(error) in _DISK_CODES
+
+
+def _code(error: sqlite3.Error) -> int:
+    """SQLite's primary result code, which is the low byte of the extended one."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

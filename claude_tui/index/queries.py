@@ -1,11 +1,12 @@
 """Reads of the index. Each takes a connection first, so each is a question for `Index.ask`."""
 
 from collections.abc import Sequence
-from sqlite3 import Connection, DatabaseError
+from sqlite3 import Connection
 from typing import NamedTuple
 
 import orjson
 
+from claude_tui.index.database import DamagedIndex
 from claude_tui.index.rows import Rows
 from claude_tui.store.digest import MODE_SET, long_hash
 from claude_tui.store.record_types import Kind
@@ -56,7 +57,7 @@ def rows(db: Connection, file: int, first: int = 0) -> Rows:
         for chunk in db.execute(query, (file, first)):
             found.extend(chunk)
     except (ValueError, TypeError):
-        raise DatabaseError("A chunk of the index is damaged") from None
+        raise DamagedIndex("A chunk of the index is damaged") from None
     return found
 
 

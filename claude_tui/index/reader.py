@@ -1,10 +1,12 @@
 """Reads one stretch of a transcript into rows, in this process or in a worker."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from io import BufferedReader
 from typing import Any, NamedTuple
 from zlib import crc32
+
+from xxhash import xxh3_64
 
 from claude_tui.errors import reason
 from claude_tui.index.rows import Rows
@@ -31,6 +33,7 @@ class Batch(NamedTuple):
     end: int = 0
     lines: int = 0
     fingerprints: tuple[int, int] = (0, 0)  # before the start and before the end
+    checksum: int = 0  # of all bytes from the start to the end
     problem: str = ""
     facts: Facts = Facts()
     rows: Rows | None = None
@@ -53,6 +56,20 @@ def _fingerprint(file: BufferedReader, end: int) -> int:
     return crc32(file.raw.read(min(end, _SAMPLE)) or b"", crc32(head))
 
 
+def _checksum(file: BufferedReader, start: int, stop: int) -> int:
+    digest = xxh3_64()
+    file.raw.seek(start, os.SEEK_SET)
+    for position in range(start, stop, BUFFER_SIZE):
+        digest.update(file.raw.read(min(BUFFER_SIZE, stop - position)) or b"")
+    return int.from_bytes(digest.digest(), signed=True)
+
+
+def is_unchanged(path: str, checksums: Iterable[tuple[int, int, int]]) -> bool:
+    """Whether each (start, stop, checksum) still holds. Raises OSError."""
+    with open_regular(path) as file:
+        return all(_checksum(file, start, stop) == known for start, stop, known in checksums)
+
+
 def _is_between_lines(file: BufferedReader, offset: int) -> bool:
     """False if a record that lacked its newline has had more glued onto it."""
     file.seek(max(0, offset - 1))
@@ -73,21 +90,22 @@ def _read(job: Job, file: BufferedReader) -> Batch:
         digest.add(*entry)
     before = _fingerprint(file, start) if is_intact else -1
     key = job.file
+    responses = digest.responses.items()
     return Batch(
-        start,
-        lines.offset,
-        lines.lines,
-        (before, _fingerprint(file, lines.offset)),
-        "",
-        digest.facts(),
-        Rows.of(digest.rows),
-        [(tally[0], *kind) for kind, tally in digest.tallies.items()],
-        [(key, *tally) for tally in digest.tallies.values()],
-        [(key, *quarter) for quarter in digest.growth.items()],
-        sorted((key, long_hash(id), *r[:-1], *r[-1]) for id, r in digest.responses.items()),
-        [(key, *call) for call in sorted(digest.calls, key=lambda call: call[0])],
-        [(key, *result) for result in digest.late_results],
-        [(key, *event) for event in digest.events],
+        start=start,
+        end=lines.offset,
+        lines=lines.lines,
+        fingerprints=(before, _fingerprint(file, lines.offset)),
+        checksum=_checksum(file, start, lines.offset),
+        facts=digest.facts(),
+        rows=Rows.of(digest.rows),
+        kinds=[(tally[0], *kind) for kind, tally in digest.tallies.items()],
+        tallies=[(key, *tally) for tally in digest.tallies.values()],
+        growth=[(key, *quarter) for quarter in digest.growth.items()],
+        responses=sorted((key, long_hash(id), *r[:-1], *r[-1]) for id, r in responses),
+        calls=[(key, *call) for call in sorted(digest.calls, key=lambda call: call[0])],
+        late_results=[(key, *result) for result in digest.late_results],
+        events=[(key, *event) for event in digest.events],
     )
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from claude_tui.index import writes
 from claude_tui.index.database import Database, writing
 from claude_tui.index.disk import Changes, Disk
-from claude_tui.index.reader import Batch, Job, read
+from claude_tui.index.reader import Batch, Job, is_unchanged, read
 from claude_tui.index.transcript import Mark, Stamp, Transcript
 from claude_tui.store.facts import Facts
 
@@ -39,10 +39,11 @@ class Sync:
         self.changed: set[int] = set()  # for the caller to take and clear
         self.urgent: frozenset[int] = frozenset()  # files to read before the others that wait
         self.done = self.total = 0  # bytes, since the index was last up to date
+        self.unchecked: set[int] = set()  # files whose mark needs a check
+        self.failed: set[int] = set()  # files to try again at the next full look
         self._stale: set[int] = set()
         self._gone: list[Transcript] = []
         self._arrived: dict[tuple[int, str], int] = {}  # ids by inode and name, to tell a move
-        self._rewritten: set[int] = set()
         self._readings: dict[int, _Reading] = {}
         self._jobs: deque[Job] = deque()
         self._workers: Workers | None = None
@@ -90,6 +91,8 @@ class Sync:
                 revision, state = rows.get(known.id, (0, b""))
                 if revision != known.revision and (state or not revision):
                     self._put(writes.restored(known, revision, state))
+            self._stale |= self.failed & self.transcripts.keys()
+            self.failed = set()
         if not lost:
             return
         with self._database.connection() as db, writing(db):
@@ -103,10 +106,41 @@ class Sync:
     def _put(self, transcript: Transcript) -> None:
         self.transcripts[transcript.id] = transcript
         self.changed.add(transcript.id)
+        if transcript.mark.needs_check:
+            self.unchecked.add(transcript.id)
         if transcript.stamp != transcript.file_stamp:
             self._stale.add(transcript.id)
         else:
             self._stale.discard(transcript.id)
+
+    def find_rewrites(self) -> None:
+        """Compare what was read of each unchecked file with the file, and plan it anew if need be.
+
+        That takes a pass over the whole file, so it is not done at every append.
+        """
+        for id in self.unchecked - self._readings.keys():
+            if known := self.transcripts.get(id):
+                with self._database.connection() as db:
+                    self._put(self._checked(db, known))
+            self.unchecked.discard(id)
+
+    def _checked(self, db: Connection, known: Transcript) -> Transcript:
+        known = writes.stored(db, known)
+        if not known.mark.needs_check:
+            return known
+        path = self._disk.locate(known.path, known.kept)
+        try:
+            is_whole = is_unchanged(path, writes.checksums(db, known.id))
+        except OSError:
+            self.failed.add(known.id)
+            return known
+        with writing(db):
+            if (latest := writes.stored(db, known)) is not known:
+                return latest  # another program has gone on with it, and checks it too
+            if not is_whole:
+                return writes.start_over(db, known)
+            mark = known.mark._replace(needs_check=False)
+            return writes.save(db, known, known.stamp, mark, known.facts)
 
     def step(self) -> None:
         """Do a little of what is left: tens of milliseconds of it."""
@@ -143,18 +177,18 @@ class Sync:
             self._jobs = deque(sorted(self._jobs, key=lambda job: job.file not in urgent))
 
     def _jobs_for(self, known: Transcript) -> list[Job]:
-        self._put(known)
+        self._put(known._replace(problem=""))
         path, stamp, old = self._disk.locate(known.path, known.kept), known.file_stamp, known.stamp
         if known.revision:
             try:  # after the row was fetched, or another program's newer row would look rewritten
                 stamp = Stamp.of(os.stat(path))
             except OSError:
+                self.failed.add(known.id)
                 return []
         if stamp == old:
             return []
         grew = stamp.inode == old.inode and stamp.size > old.size >= 0
-        from_start = not grew or known.id in self._rewritten
-        self._rewritten.discard(known.id)
+        from_start = not grew
         self._readings[known.id] = _Reading(stamp, from_start)
         first = 0 if from_start else known.mark.offset
         self.total += stamp.size - first
@@ -181,6 +215,7 @@ class Sync:
         reading = self._readings[job.file]
         if batch.problem:
             self._readings[job.file] = reading._replace(is_spoiled=True)
+            self.failed.add(known.id)
             return known._replace(problem=batch.problem)
         if writes.stored(db, known) is not known:
             return self._plan_again(known)
@@ -190,14 +225,15 @@ class Sync:
             known = known.indexed(
                 Stamp(), Mark(generation=int.from_bytes(os.urandom(7))), Facts(), 0
             )
+        elif job.is_first:
+            known = known._replace(mark=known.mark._replace(needs_check=True))
+            self.unchecked.add(known.id)
         # Until its last job, a file is stamped as a shorter one, so that a kill loses nothing.
         stamp = reading.stamp._replace(size=job.stop)
         if batch.start < 0:
             return writes.save(db, known, stamp, known.mark, known.facts)
         if (batch.start, batch.fingerprints[0]) != (known.mark.offset, known.mark.fingerprint):
-            if job.is_first:
-                self._rewritten.add(known.id)
-            return self._plan_again(known)
+            return self._plan_again(writes.start_over(db, known) if job.is_first else known)
         return writes.append(db, known, batch, stamp)
 
     def _plan_again(self, known: Transcript) -> Transcript:

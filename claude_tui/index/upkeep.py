@@ -7,9 +7,10 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from claude_tui.errors import reason
 from claude_tui.index.catalog import Catalog
 from claude_tui.index.cataloguer import Cataloguer
-from claude_tui.index.database import Database, is_damage
+from claude_tui.index.database import Database, is_damage, is_disk_trouble
 from claude_tui.index.disk import Disk
 from claude_tui.index.placing import KnownPaths
 from claude_tui.index.sync import Sync
@@ -26,18 +27,21 @@ T = TypeVar("T")
 
 
 class _Watched(Generic[T]):
-    """What was read from a file, read again when the file has changed."""
+    """What was read from a file. It is read again when the file has changed, or the read failed."""
 
-    def __init__(self, read: Callable[[Path], T], missing: T) -> None:
-        self._read, self._missing = read, missing
-        self._known: tuple[object, T] = None, missing
+    def __init__(self, read: Callable[[Path], T], empty: Callable[..., T]) -> None:
+        """`empty` makes the value for a file that is missing, or that has a `problem`."""
+        self._read, self._empty = read, empty
+        self._known: tuple[Stamp | None, T] = None, empty()
 
     def of(self, path: Path) -> T:
         try:
             if self._known[0] != (stamp := Stamp.of(os.stat(path))):
                 self._known = stamp, self._read(path)
-        except OSError:
-            self._known = None, self._missing
+        except (FileNotFoundError, NotADirectoryError):
+            self._known = None, self._empty()
+        except OSError as error:
+            self._known = None, self._empty(problem=reason(error))
         return self._known[1]
 
 
@@ -51,17 +55,35 @@ class Upkeep:
         self._sync = Sync(self.disk, self._database)
         self._lock = threading.RLock()
         self._cataloguer = Cataloguer(store)
-        self._config = _Watched(read_config, Config())
-        self._prompt_log = _Watched(read_prompt_log, PromptLog())
+        self._config = _Watched(read_config, Config)
+        self._prompt_log = _Watched(read_prompt_log, PromptLog)
         self._known_from: object = None
         self._policy_from: object = None
         self._full_looks = 0
 
     def sync(self, progress: Progress, transcripts_only: bool) -> None:
         self.look(transcripts_only=transcripts_only)
+        self._read_changes(progress)
+        self.find_rewrites()
+        self._read_changes(progress)
+        self.publish()
+
+    def _read_changes(self, progress: Progress) -> None:
         while self.step():
             progress(*self.progress)
-        self.publish()
+
+    @property
+    def may_have_rewrites(self) -> bool:
+        return bool(self._sync.unchecked)
+
+    def find_rewrites(self) -> None:
+        """Check that the files which grew were only appended to. The others are read again."""
+        with self._lock:
+            self._guarded(self._sync.find_rewrites)
+
+    @property
+    def has_failed_reads(self) -> bool:
+        return bool(self._sync.failed)
 
     def look(self, hints: Collection[str] | None = None, transcripts_only: bool = False) -> None:
         """See what changed at the hinted paths, or anywhere."""
@@ -157,12 +179,18 @@ class Upkeep:
                 self._replace(database, error)
 
     def _replace(self, failed: Database, error: sqlite3.Error) -> None:
-        """Go on with a new file if the old one is damaged, and otherwise in memory."""
+        """Go on with a new file if the old one is damaged, or in memory if the disk is at fault.
+
+        Any other error is a mistake in our own SQL, and is raised again.
+        """
         if failed is not self._database:
             return
         if failed.path is None:
             raise error
-        if is_damage(error) and not self._rebuilt:
+        is_disk_at_fault = is_disk_trouble(error)
+        if not is_disk_at_fault and not is_damage(error) and failed.is_intact():
+            raise error
+        if not is_disk_at_fault and not self._rebuilt:
             failed.discard()
             self._rebuilt, self._database = True, Database(failed.path)
         else:

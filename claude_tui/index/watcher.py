@@ -17,11 +17,14 @@ _POLL = 0.08  # seconds between looks at the newest transcripts, when there are 
 _POLLED_FILES = 16
 _RESCAN, _RESCAN_UNWATCHED = 10.0, 1.0
 _PUBLISH = 0.1
+_CHECK = 1.0  # seconds between checks that files which grew were not rewritten as well
+_RETRY = 1.0  # seconds until a failed read is first tried again
 # Milliseconds between looks for events. An event takes two, and each look costs idle CPU.
 _STEP, _STEP_WHEN_QUIET = 16, 40
 _QUIET = 60.0  # seconds without an event
 # Periodic work waits this many times as long as it took, which bounds its share of the CPU.
 _RESCAN_REST, _RESCAN_REST_UNWATCHED, _PUBLISH_REST = 600, 40, 10
+_CHECK_REST = 100
 
 
 class News(NamedTuple):
@@ -79,8 +82,8 @@ class Watcher:
         self._identity: tuple[object, object] = (None, None)
         self._deferred: set[str] = set()
         self._polled: list[str] = []
-        self._rescan_at = self._publish_at = self._tick_at = 0.0
-        self._is_dirty = self._is_busy = False
+        self._rescan_at = self._publish_at = self._tick_at = self._check_at = 0.0
+        self._is_dirty = self._is_busy = self._had_failed_reads = False
 
     def start(self) -> None:
         self._thread.start()
@@ -126,7 +129,12 @@ class Watcher:
         self._deferred.update(
             path for path in hints or () if not path.endswith(".jsonl") or "/" not in path
         )
+        if upkeep.may_have_rewrites and time.monotonic() >= self._check_at:
+            self._find_rewrites()
         was_busy, self._is_busy = self._is_busy, upkeep.step()
+        if upkeep.has_failed_reads and not self._had_failed_reads:
+            self._rescan_at = min(self._rescan_at, time.monotonic() + _RETRY)
+        self._had_failed_reads = upkeep.has_failed_reads
         changed = upkeep.take_changed()
         self._is_dirty |= bool(changed or self._deferred)
         if changed:
@@ -175,6 +183,12 @@ class Watcher:
         else:
             pause = max(_RESCAN, cost * _RESCAN_REST)
         self._rescan_at, self._is_dirty = time.monotonic() + pause, True
+
+    def _find_rewrites(self) -> None:
+        began = time.thread_time()
+        self._upkeep.find_rewrites()
+        cost = time.thread_time() - began
+        self._check_at = time.monotonic() + max(_CHECK, cost * _CHECK_REST)
 
     def _publish(self) -> None:
         began = time.thread_time()

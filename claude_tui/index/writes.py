@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Container
-from sqlite3 import Connection, DatabaseError
+from sqlite3 import Connection
 
 import orjson
 
 from claude_tui.clock import QUARTER_HOUR
-from claude_tui.index.database import FILE_TABLES
+from claude_tui.index.database import FILE_TABLES, DamagedIndex
 from claude_tui.index.reader import Batch
 from claude_tui.index.transcript import Mark, Stamp, Transcript
 from claude_tui.store.facts import Facts
@@ -57,7 +57,7 @@ def restored(transcript: Transcript, revision: int, state: bytes) -> Transcript:
             Stamp._make(stamp), Mark._make(mark), Facts._make(facts), revision
         )
     except (ValueError, TypeError):
-        raise DatabaseError("A row of the index is damaged") from None
+        raise DamagedIndex("A row of the index is damaged") from None
 
 
 def all_stored(db: Connection, known: Container[int]) -> dict[int, tuple[int, bytes]]:
@@ -85,8 +85,19 @@ def append(db: Connection, before: Transcript, batch: Batch, stamp: Stamp) -> Tr
         db.execute("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", chunk)
         _add_rows(db, before, batch)
         facts = facts.followed_by(batch.facts) if mark.offset else batch.facts
-    mark = Mark(batch.end, mark.lines + batch.lines, batch.fingerprints[1], mark.generation)
+    if batch.end > batch.start:
+        checksum = before.id, batch.start, batch.end, batch.checksum
+        db.execute("INSERT INTO checksums VALUES (?, ?, ?, ?)", checksum)
+    mark = mark._replace(
+        offset=batch.end, lines=mark.lines + batch.lines, fingerprint=batch.fingerprints[1]
+    )
     return save(db, before, stamp, mark, facts)
+
+
+def checksums(db: Connection, file: int) -> list[tuple[int, int, int]]:
+    """(start, stop, checksum) for each stretch of the file that has been read."""
+    query = "SELECT start, stop, checksum FROM checksums WHERE file = ? ORDER BY start"
+    return db.execute(query, (file,)).fetchall()
 
 
 def _add_rows(db: Connection, before: Transcript, batch: Batch) -> None:
@@ -115,10 +126,16 @@ def forget(db: Connection, file: int) -> None:
         db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
 
 
+def start_over(db: Connection, rewritten: Transcript) -> Transcript:
+    """Give it the stamp of no file, so that it is read again from its start."""
+    return save(db, rewritten, Stamp(), rewritten.mark, rewritten.facts)
+
+
 def move(db: Connection, old: Transcript, new: Transcript) -> Transcript:
     """Give the rows of a file that was renamed to its new name, so that it is not read again."""
     forget(db, new.id)
     for table in FILE_TABLES:
         db.execute(f"UPDATE {table} SET file = ? WHERE file = ?", (new.id, old.id))
     db.execute(UNSETTLE.format("VALUES (?, 0)"), (new.id,))
-    return save(db, new, old.stamp._replace(ctime=new.file.ctime), old.mark, old.facts)
+    mark = old.mark._replace(needs_check=True)
+    return save(db, new, old.stamp._replace(ctime=new.file.ctime), mark, old.facts)

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from claude_tui.errors import reason
 from claude_tui.store.files import parse_object, read_whole
 from claude_tui.store.folder_names import native
 from claude_tui.store.values import Json, count, mapping, moment, name, number, sequence, text
@@ -36,12 +35,9 @@ def _project(entry: Json) -> ProjectEntry:
 
 
 def read_config(path: Path) -> Config:
+    """Raises OSError."""
     try:
         config = parse_object(read_whole(path))
-    except FileNotFoundError:
-        return Config()
-    except OSError as error:
-        return Config(problem=reason(error))
     except ValueError as error:
         return Config(problem=f"Not valid JSON: {error}")
     projects = mapping(config.get("projects"))

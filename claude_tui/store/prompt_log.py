@@ -29,6 +29,7 @@ class LoggedPrompt(NamedTuple):
 class PromptLog(NamedTuple):
     prompts: tuple[LoggedPrompt, ...] = ()
     damaged_lines: tuple[int, ...] = ()
+    problem: str = ""  # why it could not be read
 
 
 def _paste(entry: Json) -> Paste:

@@ -1,7 +1,8 @@
 import os
 import random
+import resource
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import psutil
 import pytest
@@ -131,3 +132,40 @@ def test_names_that_are_not_utf8_work_everywhere(home, cli):
         script.path,
         "projects/-\ufffd/\ufffd.jsonl",
     }
+
+
+def test_a_mistake_in_our_own_sql_is_raised_and_leaves_the_index_alone(home):
+    home.session()
+    index = home.index()
+    (file,) = home.cache.glob("*.sqlite")
+    os.link(file, same_file := home.path / "index")
+    mistakes = ["SELEC 1", "SELECT absent FROM rates", "SELECT ?"]
+    mistakes.append("INSERT INTO transcripts SELECT * FROM transcripts")
+    for mistake in mistakes:
+        with pytest.raises(sqlite3.Error):
+            index.ask(lambda db, sql=mistake: db.execute(sql))
+    assert (file.samefile(same_file), index.upkeep.notice) == (True, "")
+
+
+@contextmanager
+def too_many_open_files():
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (0, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+
+def test_what_could_not_be_read_once_is_read_at_the_next_look(home):
+    index, script = home.index(), home.session()
+    home.configure(numStartups=7)
+    index.upkeep.look()
+    with too_many_open_files():
+        index.upkeep.step()
+        index.upkeep.publish()
+    assert (script.path, "Too many open files") in index.catalog.problems()
+    index.sync()
+    catalog = index.catalog
+    assert (catalog.sessions[script.session].records, catalog.config.launches) == (2, 7)
+    assert index.catalog.problems() == []

@@ -49,7 +49,8 @@ def change(root, pending, chance):
     path = chance.choice(existing) if existing and chance.random() < 0.85 else None
     target = root / "projects" / folder / f"{name}.jsonl"
     target.parent.mkdir(parents=True, exist_ok=True)
-    match path and chance.choice(["append"] * 6 + ["cut", "rewrite", "replace", "move", "delete"]):
+    kinds = ["append"] * 6 + ["cut", "rewrite", "edit", "replace", "move", "delete"]
+    match path and chance.choice(kinds):
         case "append":
             rest = pending.get(path) or material(chance.randrange(6))
             at_line_end = rest.find(b"\n", chance.randrange(2000)) + chance.choice((-1, 0, 1))
@@ -61,6 +62,9 @@ def change(root, pending, chance):
             os.truncate(path, chance.randint(0, path.stat().st_size))
         case "rewrite":
             path.write_bytes(material(chance.randrange(6))[: chance.randrange(30_000)])
+        case "edit":
+            edited = path.read_bytes().replace(b'"output_tokens"', b'"output_tokenz"', 3)
+            path.write_bytes(edited + b"\n{}\n")
         case "replace":
             (root / "new").write_bytes(path.read_bytes().replace(b"cart", b"kart") + b"\n{}\n")
             (root / "new").replace(path)
@@ -123,6 +127,34 @@ def test_only_appended_bytes_are_read_also_after_a_move(home, monkeypatch):
     index.sync()
     assert jobs == [size]
     assert index.catalog.sessions[script.session].facts.prompts == 2
+
+
+def rewrite_in_the_middle_and_append(home):
+    """Returns what does so to a new session, whose one response then has 900 tokens, not 100."""
+    script = home.script().prompt("x" * 10_000)
+    script.respond({"type": "text", "text": "Hi"}, usage={"output_tokens": 100})
+    path = home.save(script.prompt("y" * 10_000))
+
+    def rewrite():
+        with path.open("r+b") as file:
+            file.write(path.read_bytes().replace(b'_tokens":100', b'_tokens":900') + b"{}\n")
+
+    return rewrite
+
+
+def test_a_rewrite_of_the_same_length_is_noticed_behind_an_append(home, cli):
+    rewrite = rewrite_in_the_middle_and_append(home)
+    assert cli.json("usage")["total"]["output"] == 100
+    rewrite()
+    assert cli.json("usage")["total"]["output"] == 900
+
+
+def test_a_rewrite_is_noticed_though_another_program_read_only_the_append(home, cli):
+    rewrite, other = rewrite_in_the_middle_and_append(home), home.index()
+    rewrite()
+    other.upkeep.look()
+    other.upkeep.step()
+    assert cli.json("usage")["total"]["output"] == 900
 
 
 def test_the_index_holds_no_text_and_is_private(home, cli):

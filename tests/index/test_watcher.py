@@ -3,8 +3,13 @@ import shutil
 
 import pytest
 
+from claude_tui.index import sync
 from claude_tui.index import watcher as watching
+from claude_tui.index.catalog import Scope
+from claude_tui.index.reader import Batch
 from claude_tui.index.watcher import Watcher
+from claude_tui.reports.usage import tokens_by, total_of
+from tests.index.test_sync import rewrite_in_the_middle_and_append
 from tests.support import eventually
 
 
@@ -81,3 +86,20 @@ def test_a_name_that_is_not_utf8_does_not_stop_it(home, watch):
     eventually(lambda: prompts(index) == 2)
     script.prompt("More").save(home.root)
     eventually(lambda: prompts(index) == 3)
+
+
+def test_a_rewrite_behind_an_append_is_noticed(home, watch):
+    rewrite, (index, _) = rewrite_in_the_middle_and_append(home), watch()
+    rewrite()
+    eventually(lambda: total_of(tokens_by(index.pinned(), Scope(), "model")).output == 900)
+
+
+def test_a_read_that_failed_is_soon_tried_again(home, watch, monkeypatch):
+    failures, read = [Batch(problem="Too many open files")], sync.read
+    monkeypatch.setattr(sync, "read", lambda job: failures.pop() if failures else read(job))
+    home.put("history.jsonl", "")
+    index, _ = watch()
+    home.script().prompt("Hi").save(home.path / "elsewhere")
+    (home.path / "elsewhere/projects").rename(home.root / "projects")
+    eventually(lambda: prompts(index) == 1)
+    assert not failures
