@@ -141,7 +141,7 @@ class Auditor:
         }
 
     def _known(self, found: list[_Found]) -> KnownSecrets:
-        named, sessions = (s for s, _ in found if s.needs_its_name), self._index.catalog.sessions
+        named, sessions = (s for s, _ in found if s.is_distinctive), self._index.catalog.sessions
         return KnownSecrets(secret for secret in named if secret.value not in sessions)
 
     def known_secrets(self, scope: Scope, progress: Progress) -> KnownSecrets:

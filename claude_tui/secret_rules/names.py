@@ -1,0 +1,83 @@
+"""What a name such as `DB_PASSWORD` or `nextPageToken` says about its value."""
+
+from enum import IntEnum
+from functools import lru_cache
+
+from claude_tui.secret_rules.patterns import compiled
+from claude_tui.secret_rules.randomness import words_of
+
+
+class Strength(IntEnum):
+    """The stronger the name, the less random its value has to be."""
+
+    NONE = 0
+    VAGUE = 1  # a plain `key`, as every map and cache has
+    KEY = 2  # its value is generated
+    PASSWORD = 3  # a person may have chosen its value
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# These match the end of a word, so that `PGPASSWORD` and `apikey` count.
+_PASSWORD_WORD = r"(?: pass(?:words?|wd|phrase|code)? | pwd | ^pw | ^psk | secret ) $"
+_KEY_WORD = r"""
+    (?: keys? | tokens? | secrets | auth | authorization | credentials? | ^creds | ^bearer
+      | ^cookie | sessid | ^jsessionid | ^salt ) $
+"""
+_LOOK_ALIKES = _set("""
+    bypass compass encompass overpass underpass surpass trespass subpass multipass oldpwd
+    monkey donkey turkey hockey jockey whiskey hotkey hotkeys pubkey pubkeys hostkey sitekey
+""")
+# Before the telling word, as in `public_key`.
+_HARMLESS_QUALIFIERS = _set("""
+    pub public publishable cache idempotency primary foreign sort partition object row dedup
+    dedupe lookup map index storage translation i18n routing site gpg pgp host page next
+    continuation cursor sync resume pagination cancellation lock max min num no
+""")
+# After it, as in `token_url`.
+_HARMLESS_SUFFIXES = _set("""
+    id ids uuid sha path paths file files filename dir url uri endpoint host server domain name
+    names arn ref prefix suffix version at fingerprint thumbprint digest checksum type kind
+    length len size count limit usage ttl expiry expires timeout time mode method provider
+    algorithm alg format pattern regex re label field env var error err message msg hint prompt
+    policy user username email scope scopes issuer audience required enabled map board
+""")
+# After it, and without weakening it, as in `DB_PASSWORD_PROD`.
+_NEUTRAL_SUFFIXES = _set("word phrase code value prod production staging dev old new confirmation")
+# What makes a plain `key` a secret one in prose, as in "API key".
+_KEY_QUALIFIERS = _set("""
+    api secret access private license licence encryption signing master account app
+    application recovery admin client auth service shared subscription deploy
+""")
+
+
+@lru_cache(maxsize=4096)
+def strength_of(name: str, word_before: str = "") -> Strength:
+    """Goes by whole words, so `author` and `keyboard` say nothing."""
+    words = words_of(name)
+    for position in reversed(range(len(words))):
+        if strength := _strength_of_word(words[position]):
+            break
+    else:
+        return Strength.NONE
+    qualifier = words[position - 1] if position else word_before.lower()
+    suffixes = words[position + 1 :]
+    if qualifier in _HARMLESS_QUALIFIERS or _HARMLESS_SUFFIXES.intersection(suffixes):
+        return Strength.NONE
+    if not _NEUTRAL_SUFFIXES.issuperset(suffixes):
+        return Strength.KEY
+    if words in (["key"], ["keys"]) and not name.isupper():
+        return Strength.KEY if qualifier in _KEY_QUALIFIERS else Strength.VAGUE
+    return strength
+
+
+def _strength_of_word(word: str) -> Strength:
+    if word in _LOOK_ALIKES:
+        return Strength.NONE
+    if compiled(_PASSWORD_WORD).search(word):
+        return Strength.PASSWORD
+    if compiled(_KEY_WORD).search(word):
+        return Strength.KEY
+    return Strength.NONE

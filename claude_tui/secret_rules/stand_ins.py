@@ -1,0 +1,97 @@
+"""What stands where a secret could, but is none: placeholders, references, code and test words."""
+
+from claude_tui.secret_rules.patterns import compiled
+from claude_tui.secret_rules.randomness import has_random_letters, share_in_words, words_of
+
+_PLACEHOLDER_MARK = r"""
+    (?i: example | placeholder | change[-_]?me | redacted | dummy | replace[-_]?me )
+    | [Yy]our[-_A-Z][A-Za-z]{2} | YOUR[-_]
+    | xxxxx | XXXXX | 0{8} | \.\.\. | \*\*\* | […•]
+"""
+_COUNTING = r"(?i: 1234567 | abcdefg | abc123 | 123abc | abcd1234 | a1b2c3 | 1a2b3c | deadbeef )"
+_TEMPLATE = r"""
+      \$\w+$ | \$[A-Z_]{3} | \$env:       # $TOKEN
+    | \$[{(] | \#?\{[\w.]*\} | \{\{       # ${TOKEN}  $(cat f)  {token}  {{ token }}
+    | ^<[\w .|-]+>?$ | <[\w -]{3,}>       # <your token>
+    | ^\[[\w -]+\]?$                      # [token]
+    | ^%\w+%$ | ^@\w+@$ | ^<% | %\(\w+\)s # %TOKEN%  @TOKEN@  <%= token %>  %(token)s
+    | (?:^|[:=_/ -])%[sqvdw]\b            # token-%s
+"""
+_REGEX = r"[aA]-[zZfF] [\]0aA] | 0-9\] | \\[sSwd][*+{] | \(\?[:i] | \.[*+][?)] | \[\^.{1,6}\][*+]"
+_PATH = r"(?: ~ | \.{1,2} | [A-Z]: )? [/\\] [\w.@-]+ (?: [/\\] [\w.@ -]* )* $"
+_ADDRESS = r"""
+      [a-z][a-z0-9+]{1,15}:// | arn:
+    | [\w.+-]+ @ [a-z0-9.-]+ \. [a-z]{2,6} $                                 # e-mail
+    | [\w./-]+ \. (?:pem|key|crt|pub|json|ya?ml|toml|txt|md|go|py|[jt]sx?) (?::\d+)* :? $
+    | v?\d+\.\d+\.\d+ | [~^]\d+\.\d | \d{4}-\d\d-\d\d                        # version, date
+"""
+_EXPRESSION = r"""
+    [-&*!$@:(\[{<]{0,3} \]?      # &token  []byte  (await
+    [A-Za-z_][\w$]*
+    (?: [.(\[{<,;)\]}] | :: | -> | \?\. | [?!:]?$ )
+"""
+_NEVER_IN_EXPRESSIONS = r"[\#%^~@\\] | [)\]}][A-Za-z0-9] | [a-z]\$"
+
+_TEST_MARKERS = frozenset(
+    """test testing fake mock stub sample demo dummy my your some invalid wrong bad expired foo
+    bar baz not no""".split()
+)
+# What defaults, types, messages and test values are made of.
+_STOCK_WORDS = _TEST_MARKERS | frozenset(
+    """pass password passwords passwd passphrase pwd pw secret secrets token key auth api access
+    user username login db database value string str text bytes int uint float bool boolean true
+    false yes on off null nil none undefined empty default required optional hidden unset env
+    new old correct valid super top here hash hashed encrypted plain sha md base utf aes argon
+    pbkdf bcrypt oauth x v postgres mysql redis root guest testpass testpassword mypass
+    mypassword mysecret mysecretpassword supersecret""".split()
+)
+_SENTENCE_WORDS = frozenset(
+    "a an the is are be was to of for in or and if with must should enter please".split()
+)
+
+
+def has_placeholder_mark(value: str) -> bool:
+    """As in `your-key-here` and `sk-xxxxxxxx`."""
+    return len(set(value)) <= 3 or bool(compiled(_PLACEHOLDER_MARK).search(value))
+
+
+def is_placeholder(value: str) -> bool:
+    """Whether it is made up, or says where the secret is: `abc123`, `${TOKEN}`, `./key.pem`."""
+    if has_placeholder_mark(value) or compiled(_COUNTING).search(value):
+        return True
+    if compiled(_REGEX).search(value) or compiled(_ADDRESS).match(value):
+        return True
+    if compiled(_PATH).match(value):
+        return share_in_words(value) >= 0.4
+    return bool(compiled(_TEMPLATE).search(value)) and _is_readable(value)
+
+
+def is_code(value: str) -> bool:
+    """Whether an unquoted value is an identifier, a type or the start of an expression."""
+    if not compiled(_EXPRESSION).match(value) or compiled(_NEVER_IN_EXPRESSIONS).search(value):
+        return False
+    return not has_random_letters(value) or _is_readable(value)
+
+
+def is_test_value(value: str) -> bool:
+    """As `my-token`, `secret123` and `postgres`, but not `Secret123!`."""
+    if not compiled(r"[A-Za-z0-9_ .:/-]+").fullmatch(value):
+        return False
+    words = words_of(value)
+    if not words:
+        return False
+    if _STOCK_WORDS.issuperset(words):
+        return True
+    return words[0] in _TEST_MARKERS and not has_random_letters(value)
+
+
+def has_stock_word(value: str) -> bool:
+    """Whether it holds a word of messages and identifiers, as in `Enter the code`."""
+    words = set(words_of(value)) - {"correct"}
+    return not words.isdisjoint(_STOCK_WORDS | _SENTENCE_WORDS)
+
+
+def _is_readable(value: str) -> bool:
+    if len(value) < 12:
+        return not has_random_letters(value)
+    return share_in_words(value) >= (0.6 if has_random_letters(value) else 0.3)

@@ -1,0 +1,242 @@
+"""Ways in which a secret is written down, and ways in which none is. VALUE marks its place."""
+
+import random
+import string
+import uuid
+
+from tests.support import letters
+
+HEX = "0123456789abcdef"
+ALNUM = string.ascii_letters + string.digits
+ALPHABETS = {
+    "letters and digits": ALNUM,
+    "lower case": string.ascii_lowercase,
+    "upper case": string.ascii_uppercase,
+    "letters": string.ascii_letters,
+    "digits": string.digits,
+    "hex": HEX,
+    "base64": ALNUM + "+/",
+    "common symbols": ALNUM + "!@#$%^&*",
+    "printable": ALNUM + string.punctuation,
+    "non-ASCII": ALNUM + "äöüßéñçøжщюя",
+}
+
+
+def generated_values(seed):
+    """Of the kinds that services hand out."""
+    yield letters(24, seed=seed)
+    yield letters(32, HEX, seed)
+    yield letters(20, string.ascii_uppercase + string.digits, seed)
+    yield str(uuid.UUID(int=random.Random(seed).getrandbits(128)))
+
+
+def lines(text):
+    return [line.replace("⏎", "\n").replace("⇥", "\t") for line in text.strip().split("\n")]
+
+
+# Here a password that a person chose counts too.
+PASSWORD_FORMS = lines(r"""
+SMTP_PASSWORD=VALUE
+export PGPASSWORD='VALUE'; psql
+PGPASSWORD=VALUE psql -h db
+set ORACLE_PWD=VALUE
+$env:ADMIN_PASS = "VALUE"
+ldap_pass=VALUE
+Mail_PassWord=VALUE
+DB_PW=VALUE
+WEBHOOK_SECRET=VALUE
+DB_PASSWORD_PROD=VALUE # rotated in May
+docker run -e "ROOT_PASSWORD=VALUE" mariadb
+docker run -e ROOT_PASSWORD=VALUE mariadb
+    - REDIS_PASS=VALUE
+ENV ADMIN_PASSWORD VALUE
+spring.datasource.password=VALUE
+passwd = VALUE
+  adminPassword: VALUE
+  passphrase: 'VALUE' # for the backups
+password: |⏎  VALUE⏎next: 1
+- name: SMTP_PASSWORD⏎  value: VALUE
+    12⇥- name: SMTP_PASSWORD⏎    13⇥  value: "VALUE"
+     7→- name: SMTP_PASSWORD⏎     8→  value: VALUE
++  - name: SMTP_PASSWORD⏎+    value: VALUE
+{"user":"app","pwd":"VALUE","port":1}
+{⏎  "key": "dbPassword",⏎  "value": "VALUE"⏎}
+ParameterKey=DBPassword,ParameterValue=VALUE
+{\"password\":\"VALUE\"}
+"content":"HOST=db\nDB_PASSWORD=VALUE\nPORT=1"
+'password' => 'VALUE',
+<password>VALUE</password>
+<wsse:Password Type="text">VALUE</wsse:Password>
+<password><![CDATA[VALUE]]></password>
+<user name="tomcat" password="VALUE"/>
+<property name="jdbc.password" value="VALUE"/>
+<property name="connection.password">VALUE</property>
+<key>Password</key>⏎<string>VALUE</string>
+<name>ssl.keystore.password</name>⏎<value>VALUE</value>
+define('DB_PASSWORD', 'VALUE');
+source.setPassword("VALUE");
+props.put("password", "VALUE");
+connect(user="app", password="VALUE", port=5)
+password: str = "VALUE"
+const PASSWORD: &str = "VALUE";
+var password string = "VALUE"
+char password[] = "VALUE";
+password := []byte("VALUE")
+const pass = process.env.DB_PASS || 'VALUE';
+os.environ.get("DB_PASSWORD", "VALUE")
+echo ${DB_PASSWORD:-VALUE}
+variable "db_password" {⏎  type    = string⏎  default = "VALUE"⏎}
+requests.get(url, auth=("bot", "VALUE"))
+req.SetBasicAuth("bot", "VALUE")
+smtp.login("bot@shop.io", "VALUE")
+new NetworkCredential("bot", "VALUE")
+mongosh --password VALUE --quiet
+pg_tool --db-pass=VALUE
+keytool -list -storepass VALUE
+openssl rsa -passin pass:VALUE -in a.pem
+mysqldump -h db -u app -pVALUE shop
+mysql -u app \⏎  -p'VALUE' shop
+docker login -u bot -p VALUE registry.shop.io
+az login --service-principal -u app -p VALUE
+sshpass -p VALUE scp a b:
+sqlcmd -S db -U sa -P VALUE
+redis-cli -h cache -a VALUE ping
+ldapsearch -D cn=admin -w VALUE
+curl -s --user bot:VALUE https://shop.io
+curl -u "bot@shop.io:VALUE" https://shop.io
+htpasswd -bc .htpasswd bot VALUE
+echo VALUE | docker login -u bot --password-stdin
+echo "VALUE" | sudo -S ls
+echo 'bot:VALUE' | chpasswd
+ConvertTo-SecureString "VALUE" -AsPlainText
+kubectl create secret generic db --from-literal=password=VALUE
+["--password", "VALUE"]
+redis://:VALUE@cache:6379/0
+amqps://bot:VALUE@mq.shop.io
+bot:VALUE@tcp(db:3306)/shop
+sqlplus bot/VALUE@orcl
+host=db user=bot password=VALUE dbname=shop
+"Data Source=db;User ID=sa;Password=VALUE;Encrypt=true"
+user=bot&password=VALUE&remember=1
+ALTER ROLE bot WITH PASSWORD 'VALUE';
+CREATE LOGIN bot WITH PASSWORD = N'VALUE';
+alter user bot identified with caching_sha2_password by 'VALUE';
+SET PASSWORD FOR 'bot'@'%' = 'VALUE';
+db.shop.io:5432:shop:bot:VALUE
+*:*:*:bot:VALUE
+machine git.shop.io⏎  login bot⏎  password VALUE
+requirepass VALUE
+psk="VALUE"
+My password is VALUE.
+The password for the staging database is `VALUE`, thanks
+I changed the root password to VALUE yesterday
+log in with user bot and password VALUE
+**Password:** VALUE
+**Password**: `VALUE`
+| Password | VALUE |
+Use VALUE as the password
+user,password⏎bot,VALUE
+| User | Password |⏎|---|---|⏎| bot | VALUE |
+""")
+
+KEY_FORMS = lines(r"""
+MAPS_KEY=VALUE
+SECRET_KEY_BASE=VALUE
+BASIC_AUTH=VALUE
+API_KEYS=VALUE
+apikey: VALUE
+encryptionKey: VALUE
+"accessToken": "VALUE"
+token_value   = "VALUE"
+API_KEY: str = b"VALUE"
+os.environ["API_KEY"] = "VALUE"
+apiKey := `VALUE`
+#define API_KEY "VALUE"
+credentials: VALUE
+https://shop.io/v1?key=VALUE&page=2
+[the report](https://shop.io/r?access_token=VALUE)
+https://s3.shop.io/a?X-Amz-Signature=VALUE&X-Amz-Date=1
+https://oauth2:VALUE@git.shop.io/a.git
+https://VALUE:x-oauth-basic@git.shop.io/a.git
+AccountName=shop;AccountKey=VALUE;EndpointSuffix=core
+Endpoint=sb://bus/;SharedAccessKeyName=root;SharedAccessKey=VALUE
+X-Api-Key: VALUE
+curl -H "X-Vault-Token: VALUE" https://shop.io
+curl -H 'PRIVATE-TOKEN: VALUE' https://shop.io
+Authorization: Basic VALUE
+authorization: bearer VALUE
+{"Authorization": "Bot VALUE"}
+req.Header.Set("Authorization", "Bearer VALUE")
+Cookie: theme=dark; sessionid=VALUE; lang=en
+set-cookie: sid=VALUE; Path=/
+curl -b "session=VALUE" https://shop.io
+PHPSESSID=VALUE
+deploy --api-key VALUE now
+deploy --token VALUE now
+aws configure set aws_secret_access_key VALUE
+npm config set //registry.shop.io/:_authToken VALUE
+aws ssm put-parameter --name /app/token --value VALUE
+//registry.shop.io/:_authToken=VALUE
+{"auths": {"registry.shop.io": {"auth": "VALUE"}}}
+    client-key-data: VALUE
+    oauth_token: VALUE
+PrivateKey = VALUE
+PresharedKey = VALUE
+AUTH VALUE
+My API key is VALUE
+Here's the token: VALUE
+use the token VALUE for now
+**API key:** VALUE
+API_\x1b[01;31m\x1b[KKEY\x1b[m\x1b[K=VALUE
+\x1b[1;34m"token"\x1b[0m: \x1b[0;32m"VALUE"\x1b[0m
+API\_KEY=VALUE
+""".replace(r"\x1b", "\x1b"))
+
+HARMLESS = lines(r"""
+POSTGRES_PASSWORD=postgres
+API_KEY=your-api-key-goes-here-123
+TOKEN=${GITHUB_TOKEN} PASSWORD=$DB_PASSWORD_2
+DB_PASSWORD=$(cat /run/secrets/db)
+DB_PASSWORD=<your password>
+DB_PASSWORD=changeme
+DB_PASSWORD=********
+DB_PASSWORD=⏎DB_HOST=db1.internal
+DB_PASSWORD_FILE=/run/secrets/db_password
+PWD=/home/dev/shop OLDPWD=/tmp
+password: ${{ secrets.DB_PASSWORD }}
+password: "{{ vault_db_password }}"
+PASSWORD=os.environ["DB_PASSWORD"]
+args := []string{"-e", "DOOR_KEY_B64="+freshKeyB64}
+url = "https://shop.io/?password=" + password + "&user=bot"
+access_token = fetchAccessTokenV2(client)
+SECRET_KEY = settings.DJANGO_SECRET_KEY
+password = request.form["password"]
+password: Optional[str] = None
+password: string;
+password: hashedPassword,
+password = getpass.getpass("Password: ")
+connect(password=password, user=user)
+key: ed25519.PrivateKey
+privateKey := x509KeyPair
+token := tokens[i+1]
+secret: Uint8Array
+Password string `json:"password,omitempty"`
+token = "my-token"
+password: "test-password-123"
+secret := "super-secret-value"
+Authorization: Bearer access-token-1
+"password": "Enter your password"
+password: "must be 8 characters or more"
+--password string   Password for the registry
+The password is stored in the keychain, and the token is base64-encoded.
+--- PASS: TestLogin_V2/with_2fa (0.00s)
+max_tokens: 4096000 author: Xq7Zk2Lm9 keyboard=Xq7Zk2Lm9Wv4 bypass=Xq7Zk2Lm9Wv4
+postgres://user:password@localhost redis://:${PASS}@host http://localhost:8080/@me
+mkdir -p build2024 && docker run -p 8080:80 -u 1000:1000 shop
+mysql -u root -p shop
+TOKEN_PATTERN = "[A-Za-z0-9_-]{20,}"
+"jsonwebtoken": "^9.0.2"
+https://blog.dev/task-management-for-small-teams-in-2026-and-beyond
+sk-learn-compatible-estimators-for-time-series-2024
+Cookie: theme=dark; lang=en-GB
+""")
