@@ -4,6 +4,8 @@
 class Refusal(Exception):
     """The program will not or cannot do what was asked. The message names the cause."""
 
+    command_hint = ""  # what to do about it on the command line. The screen has buttons for that
+
 
 def reason(error: OSError) -> str:
     """An operating system error in its own words, without the number."""

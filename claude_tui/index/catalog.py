@@ -5,13 +5,16 @@ from typing import Any, NamedTuple, TypeVar
 
 from claude_tui.clock import DAY
 from claude_tui.errors import Refusal
+from claude_tui.index.placing import path_in_records
 from claude_tui.index.transcript import Transcript
 from claude_tui.store.config import Config
+from claude_tui.store.desktop import Countdown
 from claude_tui.store.facts import Facts
 from claude_tui.store.holdings import Holding, holdings
 from claude_tui.store.layout import EARLIER_COPY
 from claude_tui.store.prompt_log import LoggedPrompt
 from claude_tui.store.settings import Policy
+from claude_tui.store.status_files import StatusFile
 from claude_tui.store.tree import EMPTY, Folder
 
 T = TypeVar("T")
@@ -45,7 +48,8 @@ class Session(NamedTuple):
     bytes: int  # in the store, or in the archive once it is swept
     store_bytes: int
     folder_bytes: Sequence[tuple[str, int]]  # the part that lies in project folders
-    is_kept: bool
+    has_kept_copy: bool
+    unkept: Sequence[str]  # if it has one, its files that hold something which the archive lacks
     plans: Sequence[str]  # the slugs whose plans count toward it
     namesakes: frozenset[int]  # the transcripts that have the name of an earlier one
 
@@ -60,6 +64,15 @@ class Session(NamedTuple):
     @property
     def is_swept(self) -> bool:
         return self.transcripts[0].kept
+
+    @property
+    def is_kept(self) -> bool:
+        """The archive holds all of it as it is now."""
+        return self.has_kept_copy and not self.unkept
+
+    @property
+    def is_kept_in_part(self) -> bool:
+        return bool(self.unkept)
 
     @property
     def slugs(self) -> set[str]:
@@ -122,8 +135,9 @@ class Catalog(NamedTuple):
     sessions: Mapping[str, Session] = {}  # newest first, strays included
     transcripts: Mapping[int, Transcript] = {}
     config: Config = Config()
-    running: frozenset[str] = frozenset()
+    status_files: Sequence[StatusFile] = ()
     archived_in: Mapping[str, Sequence[str]] = {}  # the archive's folders for each kept session
+    desktop: Mapping[str, Countdown] = {}  # for the desktop app's transcripts, by path
     policy: Policy | None = None  # None until more than the transcripts has been looked at
     memo: dict[object, Any] | None = None
 
@@ -133,9 +147,19 @@ class Catalog(NamedTuple):
         found: T = memo[make] if make in memo else memo.setdefault(make, make(self))
         return found
 
+    @property
+    def running(self) -> Mapping[str, Sequence[StatusFile]]:
+        """By session, the status files that name it."""
+        return self.derived(_status_files_by_session)
+
     def is_live(self, session: Session, now: float) -> bool:
-        if session.id in self.running:
-            return True
+        """For display. One whose process we cannot see counts as ended after a still day."""
+        for status in self.running.get(session.id, ()):
+            if not status.doubt or max(status.written, session.updated) > now - DAY:
+                return True
+        return self.is_just_written(session, now)
+
+    def is_just_written(self, session: Session, now: float) -> bool:
         recent = now - _LIVE_SECONDS
         return session.updated > recent and any(
             t.file.mtime > recent and t.facts.ended > recent and not t.kept
@@ -147,11 +171,16 @@ class Catalog(NamedTuple):
         main = session.transcripts[0]
         if main.kept or not self.policy or self.policy.paused:
             return None
-        return self.policy.eligible(main.file.mtime, main.facts.is_desktop)
+        countdown = self.desktop.get(main.path) or Countdown(main.file.mtime)
+        return self.policy.eligible(*countdown)
 
     def is_expiring(self, session: Session, now: float) -> bool:
         expiry = self.expiry(session)
         return expiry is not None and expiry < now + SOON_DAYS * DAY
+
+    def is_at_risk(self, session: Session, now: float) -> bool:
+        """Whether a sweep may soon take something that the archive lacks."""
+        return not session.is_kept and self.is_expiring(session, now)
 
     def members(self, scope: Scope) -> list[Session]:
         """The sessions and strays in a scope, newest first."""
@@ -162,6 +191,15 @@ class Catalog(NamedTuple):
             own = [*project.sessions, *project.strays] if project else []
             return sorted(own, key=lambda session: -session.updated)
         return list(self.sessions.values())
+
+    def sessions_with_a_copy_in(self, project: str) -> list[Session]:
+        """The project's members, and the sessions that have since gone on in a copy elsewhere."""
+        found = {session.id: session for session in self.members(Scope(project=project))}
+        for transcript in self.transcripts.values():
+            where = transcript.address
+            if where.is_main and path_in_records(transcript.facts, where.folder) == project:
+                found.setdefault(transcript.owner, self.sessions[transcript.owner])
+        return list(found.values())
 
     def conversations(self, scope: Scope) -> list[Session]:
         return [session for session in self.members(scope) if not session.is_stray]
@@ -207,14 +245,20 @@ class Catalog(NamedTuple):
             raise Refusal(f"'{given}' starts the ids of {len(matches)} sessions, such as {listed}.")
         return matches[0]
 
-    def problems(self) -> list[Problem]:
-        """What could not be read."""
-        found = [Problem(t.path, t.problem) for t in self.transcripts.values() if t.problem]
-        for prefix, folder in self.tree.descend():
-            found += (Problem(prefix + name or ".", why) for name, why in folder.problems.items())
-        if self.config.problem:
-            found.append(Problem(".claude.json", self.config.problem))
-        return sorted(found)
+    def listing_problems(self) -> list[Problem]:
+        """The folders that could not be listed, and the entries that could not be looked at."""
+        return [
+            Problem(prefix + name or ".", why)
+            for prefix, folder in self.tree.descend()
+            for name, why in folder.problems.items()
+        ]
+
+
+def _status_files_by_session(catalog: Catalog) -> dict[str, list[StatusFile]]:
+    by_session: dict[str, list[StatusFile]] = {}
+    for status in catalog.status_files:
+        by_session.setdefault(status.session, []).append(status)
+    return by_session
 
 
 def is_earlier_copy(transcript: Transcript) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from claude_tui.index.catalog import Catalog, Project, Session
 from claude_tui.index.grouping import SessionGrouper
+from claude_tui.index.kept_copies import KeptCopies
 from claude_tui.index.placing import KnownPaths, path_in_records
 from claude_tui.store.layout import PROJECTS, owner_of_file
 from claude_tui.store.location import Store
@@ -72,8 +73,8 @@ class _Homes:
 
 
 class Cataloguer:
-    def __init__(self, store: Store) -> None:
-        self._store, self._grouper = store, SessionGrouper()
+    def __init__(self, store: Store, kept_copies: KeptCopies) -> None:
+        self._store, self._grouper = store, SessionGrouper(kept_copies)
         self._last = Catalog()
         self._gathered: dict[str, _Gathered] = {}
         self._on_disk: dict[str, tuple[bool, str]] = {}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from claude_tui.own_folders import make_private
 
-# Raise this whenever the schema, or what is put in it, changes.
+# Raise this whenever the schema, or what is put in it, changes. The rules for secrets count.
 VERSION = 3
 _PATIENCE = 20  # seconds to wait for another copy of the program
 _MOST_CONNECTIONS = 8
@@ -26,7 +26,8 @@ _DISK_CODES = (
     sqlite3.SQLITE_READONLY,
 )
 
-# Every table but `kinds` and `rates` is keyed by `file`, the id of a transcript.
+# Every table but `kinds` and `rates` is keyed by `file`, the id of a transcript. `audits` has
+# side files too.
 _SCHEMA = """
 CREATE TABLE transcripts (
     file INTEGER PRIMARY KEY, revision INTEGER, state BLOB,
@@ -60,6 +61,9 @@ CREATE TABLE totals (
     output INTEGER, cache_write INTEGER, cache_read INTEGER, cost REAL, unpriced INTEGER,
     PRIMARY KEY (file, quarter, model, version)) WITHOUT ROWID;
 CREATE TABLE unsettled (file INTEGER PRIMARY KEY, since INTEGER);
+CREATE TABLE audits (
+    file INTEGER PRIMARY KEY, size INTEGER, mtime REAL, generation INTEGER, resume INTEGER,
+    places BLOB);
 CREATE TABLE rates (key TEXT PRIMARY KEY, value BLOB) WITHOUT ROWID
 """
 FILE_TABLES = (

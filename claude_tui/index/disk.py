@@ -5,7 +5,7 @@ from collections.abc import Collection, Container
 from pathlib import Path
 
 from claude_tui.store.files import open_regular
-from claude_tui.store.layout import PROJECTS, address, is_transcript_name
+from claude_tui.store.layout import PROJECTS, address, is_transcript
 from claude_tui.store.location import Store
 from claude_tui.store.scanner import NeedsRescan, Scanner
 from claude_tui.store.tree import EMPTY, File, Folder, differences
@@ -98,4 +98,4 @@ class Disk:
 
 def _transcripts_changed(old: Folder, new: Folder) -> list[tuple[str, File | None]]:
     changed = differences(old.folder(PROJECTS), new.folder(PROJECTS), f"{PROJECTS}/")
-    return [change for change in changed if is_transcript_name(change[0].rpartition("/")[2])]
+    return [(path, file) for path, file in changed if is_transcript(path)]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from claude_tui.index.catalog import Catalog, Session
+from claude_tui.index.kept_copies import KeptCopies
 from claude_tui.index.placing import KnownPaths, path_in_records
 from claude_tui.index.transcript import Transcript
 from claude_tui.store.holdings import holdings
@@ -14,7 +15,8 @@ _NONE = frozenset[int]()
 
 
 class SessionGrouper:
-    def __init__(self) -> None:
+    def __init__(self, kept_copies: KeptCopies) -> None:
+        self._kept_copies = kept_copies
         self._last = Catalog()
         self._known: KnownPaths | None = None
         self._built: dict[str, tuple[list[Transcript], Session]] = {}
@@ -36,13 +38,22 @@ class SessionGrouper:
                 and members == group
                 and session.plans == slugs
                 and id not in touched
-                and touched.isdisjoint(slugs)
+                and touched.isdisjoint(session.slugs if session.has_kept_copy else slugs)
                 and (session.names_its_path or known is self._known)
             ):
                 session = _session(seen, id, group, slugs, known)
+                if session.has_kept_copy:
+                    session = session._replace(unkept=self._unkept(seen, session))
             self._built[id] = group, session
         self._last, self._known = seen, known
         return [session for _, session in self._built.values()]
+
+    def _unkept(self, seen: Catalog, session: Session) -> list[str]:
+        stubs = {stub.path for stub in session.stubs}  # they hold no conversation
+        holdings = (held for held in session.holdings(seen.tree) if held.path not in stubs)
+        files = (found for held in holdings for found in seen.tree.walk(held.path))
+        missing = self._kept_copies.missing(files, seen.archive, seen.kept_folders(session))
+        return [path for path, _ in missing]
 
 
 def _owners_changed(old: Folder, new: Folder) -> Iterator[str]:
@@ -94,18 +105,19 @@ def _session(
     store_bytes = sum([holding.bytes for holding in held])
     kept_bytes = sum(h.bytes for h in holdings(seen.archive, id, paths, slugs)) if main.kept else 0
     return Session(
-        id,
-        path or next(iter(facts.directories), folder),
-        bool(path),
-        bool(own_path),
-        is_stray,
-        transcripts,
-        max([transcript.facts.ended for transcript in transcripts]) or main.file.mtime,
-        sum([transcript.facts.records for transcript in transcripts]),
-        max(store_bytes, kept_bytes),
-        store_bytes,
-        [(holding.folder, holding.bytes) for holding in held if holding.folder],
-        id in seen.archived_in,
-        slugs,
-        _namesakes(transcripts) if len(group) > 1 else _NONE,
+        id=id,
+        project=path or next(iter(facts.directories), folder),
+        is_verified=bool(path),
+        names_its_path=bool(own_path),
+        is_stray=is_stray,
+        transcripts=transcripts,
+        updated=max([transcript.facts.ended for transcript in transcripts]) or main.file.mtime,
+        records=sum([transcript.facts.records for transcript in transcripts]),
+        bytes=max(store_bytes, kept_bytes),
+        store_bytes=store_bytes,
+        folder_bytes=[(holding.folder, holding.bytes) for holding in held if holding.folder],
+        has_kept_copy=id in seen.archived_in or main.kept,
+        unkept=(),
+        plans=slugs,
+        namesakes=_namesakes(transcripts) if len(group) > 1 else _NONE,
     )

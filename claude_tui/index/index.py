@@ -54,6 +54,12 @@ class Index:
         twin._pinned = self.upkeep.catalog
         return twin
 
+    def unpinned(self) -> "Index":
+        """This index, following the catalog as it changes."""
+        twin = copy(self)
+        twin._pinned = None
+        return twin
+
     def sync(self, progress: Progress = unwatched, transcripts_only: bool = False) -> None:
         """Bring everything up to date, and wait for it. A pinned catalog moves on too."""
         self.upkeep.sync(progress, transcripts_only)

@@ -12,16 +12,18 @@ from claude_tui.index.catalog import Catalog
 from claude_tui.index.cataloguer import Cataloguer
 from claude_tui.index.database import Database, is_damage, is_disk_trouble
 from claude_tui.index.disk import Disk
+from claude_tui.index.kept_copies import KeptCopies
 from claude_tui.index.placing import KnownPaths
 from claude_tui.index.sync import Sync
 from claude_tui.index.transcript import Stamp, Transcript
 from claude_tui.progress import Progress
 from claude_tui.store.config import Config, read_config
+from claude_tui.store.desktop import MARKER, Countdown, desktop_countdown
 from claude_tui.store.layout import PROJECTS, PROMPT_LOG
 from claude_tui.store.location import Store
 from claude_tui.store.prompt_log import PromptLog, read_prompt_log
 from claude_tui.store.settings import Policy, read_policy
-from claude_tui.store.sidecars import running_sessions
+from claude_tui.store.status_files import read_status_files
 
 T = TypeVar("T")
 
@@ -29,19 +31,19 @@ T = TypeVar("T")
 class _Watched(Generic[T]):
     """What was read from a file. It is read again when the file has changed, or the read failed."""
 
-    def __init__(self, read: Callable[[Path], T], empty: Callable[..., T]) -> None:
-        """`empty` makes the value for a file that is missing, or that has a `problem`."""
+    def __init__(self, read: Callable[[Path], T], empty: Callable[[str], T]) -> None:
+        """`empty` stands in for the file. It is given why, or nothing if the file is missing."""
         self._read, self._empty = read, empty
-        self._known: tuple[Stamp | None, T] = None, empty()
+        self._known: tuple[Stamp | None, T] = None, empty("")
 
     def of(self, path: Path) -> T:
         try:
             if self._known[0] != (stamp := Stamp.of(os.stat(path))):
                 self._known = stamp, self._read(path)
         except (FileNotFoundError, NotADirectoryError):
-            self._known = None, self._empty()
+            self._known = None, self._empty("")
         except OSError as error:
-            self._known = None, self._empty(problem=reason(error))
+            self._known = None, self._empty(reason(error))
         return self._known[1]
 
 
@@ -54,9 +56,9 @@ class Upkeep:
         self._database, self._rebuilt = Database(database), False
         self._sync = Sync(self.disk, self._database)
         self._lock = threading.RLock()
-        self._cataloguer = Cataloguer(store)
-        self._config = _Watched(read_config, Config)
-        self._prompt_log = _Watched(read_prompt_log, PromptLog)
+        self._cataloguer = Cataloguer(store, KeptCopies(self.disk.locate))
+        self._config = _Watched(read_config, lambda why: Config(problem=why))
+        self._prompt_log = _Watched(read_prompt_log, lambda why: PromptLog())
         self._known_from: object = None
         self._policy_from: object = None
         self._full_looks = 0
@@ -138,10 +140,11 @@ class Upkeep:
                 self.disk.archive_tree,
                 transcripts=dict(self._sync.transcripts),
                 config=config,
-                running=running_sessions(self.store.root) if is_store else frozenset(),
+                status_files=read_status_files(self.store.root) if is_store else (),
             )
             catalog = self._cataloguer.build(seen, self.known_paths)
             catalog = catalog._replace(policy=self._policy_of(catalog), memo=self.catalog.memo)
+            catalog = catalog._replace(desktop=self._desktop_countdowns(catalog))
             if catalog != self.catalog or catalog.memo is None:  # else what was worked out holds
                 self.catalog = catalog._replace(memo={})
             return self.catalog
@@ -157,6 +160,19 @@ class Upkeep:
             return self.catalog.policy
         self._policy_from = source
         return read_policy(self.store, paths)
+
+    def _desktop_countdowns(self, catalog: Catalog) -> dict[str, Countdown]:
+        countdowns = {}
+        for transcript in catalog.transcripts.values():
+            if catalog.policy and transcript.facts.is_desktop and not transcript.kept:
+                mtime = transcript.file.mtime
+                marker = transcript.address._replace(name=transcript.owner + MARKER).path
+                if catalog.tree.file(marker):
+                    countdown = desktop_countdown(mtime, self.store.root / marker, catalog.policy)
+                else:
+                    countdown = Countdown(mtime, is_desktop=True)
+                countdowns[transcript.path] = countdown
+        return countdowns
 
     def query(self, question: Callable[[sqlite3.Connection], T]) -> T:
         while True:

@@ -18,7 +18,6 @@ SHOWN, PROMPT, COMMAND, CALL, RESULT, FAILED, SIDECHAIN, MODE, TITLE, SPEECH, BR
 # The kinds of event.
 PROMPTED, TURN_ENDED, MODE_SET, COMPACTED = range(4)
 
-_DESKTOP_ENTRYPOINTS = ("claude-desktop", "claude-desktop-3p", "local-agent")
 _LONGEST_PATH = 4096
 _LARGEST_LENGTH = 2**32 - 1
 
@@ -100,7 +99,7 @@ class Digest:
                 self._last_time = time
                 if time > self._ended:
                     self._ended = time
-            around = get("cwd"), get("version"), get("slug")
+            around = get("cwd"), get("version"), get("slug"), get("entrypoint")
             if around[0] is not None or around[1] is not None:
                 self._note_surroundings(record, around)
             if kind[0] == "assistant":
@@ -138,12 +137,13 @@ class Digest:
 
     def _note_surroundings(self, record: Json, around: tuple[object, ...]) -> None:
         if _differ(around, self._surroundings):
-            self._surroundings = directory, version, slug = around
+            self._surroundings = directory, version, slug, entrypoint = around
             self._note("directories", text(directory))
             self._note("versions", name(version))
             self._note("slugs", name(slug))
+            self._note_first("first_entrypoint", name(entrypoint))
+            self._note_last("last_entrypoint", name(entrypoint))
         self._note_last("branch", name(record.get("gitBranch")))
-        self._note_last("is_desktop", record.get("entrypoint") in _DESKTOP_ENTRYPOINTS)
 
     @staticmethod
     def _is_lone_result(record: Json) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 Place = Sequence[int]  # (offset, length) of a record, or empty
+_DESKTOP_APPS = ("claude-desktop", "claude-desktop-3p", "local-agent")
 
 
 class Facts(NamedTuple):
@@ -18,6 +19,7 @@ class Facts(NamedTuple):
     forked_from: str = ""
     first_prompt: Place = ()
     first_command: Place = ()
+    first_entrypoint: str = ""  # the program that wrote it, such as `cli`
     # The last one counts
     last_time: float = 0
     custom_title: Place = ()
@@ -26,7 +28,7 @@ class Facts(NamedTuple):
     worktree: Sequence[str] = ()  # (its path, its repository)
     continued_in: str = ""
     client_cost: float = 0
-    is_desktop: bool = False
+    last_entrypoint: str = ""
     # The largest counts
     ended: float = 0
     # Each distinct value, in order
@@ -41,6 +43,11 @@ class Facts(NamedTuple):
     @property
     def rows(self) -> int:
         return self.records + self.damaged
+
+    @property
+    def is_desktop(self) -> bool:
+        """The sweep looks only at a transcript's two ends."""
+        return self.first_entrypoint in _DESKTOP_APPS or self.last_entrypoint in _DESKTOP_APPS
 
     def followed_by(self, later: "Facts") -> "Facts":
         """The facts of two adjacent stretches of one file, taken together."""

@@ -12,6 +12,12 @@ from claude_tui.store.layout import SPILLS
 from claude_tui.store.values import Json, plain, values_text, without_surrogates
 
 SIZE_LIMIT = 128_000_000  # of one line, or of a file that is read whole
+_BLOCK = 1 << 20
+_NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".gz")
+
+
+def is_text(path: str) -> bool:
+    return not path.lower().endswith(_NOT_TEXT)
 
 
 def open_raw(path: str | Path) -> io.FileIO:
@@ -33,6 +39,15 @@ def read_whole(path: str | Path) -> bytes:
         if os.fstat(file.fileno()).st_size > SIZE_LIMIT:
             raise OSError(errno.EFBIG, "Larger than the limit of 128 MB", str(path))
         return file.read()
+
+
+def is_prefix(shorter: str, longer: str) -> bool:
+    """Whether the second file begins with all of the first."""
+    with open_regular(shorter) as first, open_regular(longer) as second:
+        while block := first.read(_BLOCK):
+            if second.read(len(block)) != block:
+                return False
+    return True
 
 
 def read_text(path: str | Path) -> str:

@@ -8,7 +8,7 @@ CHECKPOINTS, RUNNING, LAST_SWEEP = "file-history", "sessions", ".last-cleanup"
 SPILLS, SUBAGENTS, MEMORY, DEBUG, TODOS = "tool-results", "subagents", "memory", "debug", "todos"
 # Marks a copy that is still being written. It is never taken for the file itself.
 PARTIAL = ".claude-tui-partial"
-# Marks a kept transcript that a later, different one took the name of.
+# Marks a kept file that a later, different one took the name of.
 EARLIER_COPY = ".kept-"
 
 ENTRIES = {
@@ -73,6 +73,9 @@ SESSION_FOLDERS = {
 # Entries that hold files whose names begin with a session id (for plans, a session's slug).
 SESSION_FILES = (DEBUG, TODOS, PLANS)
 
+_OTHER_LOGINS = (".config.json", "hfi-auth.json")  # an older config, and another login
+# What the systems call the trash that they make at the top of a mounted file system.
+_TRASH = re.compile(r"(?:^|/)(?:\.Trash(?:es|-\d+)?|\$RECYCLE\.BIN)(?:/|$)")
 _SESSION_ID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 
@@ -116,10 +119,9 @@ def owner_of_file(name: str) -> str:
     """The session id or slug that a file's name begins with."""
     if _SESSION_ID.match(name) and name[36:37] == ".":
         return name[:36]
-    for mark in (EARLIER_COPY, ".orphaned-", ".jsonl", "-agent-", ".meta.json"):
-        if mark in name[1:]:
-            return name[: name.index(mark, 1)]
-    return name.removesuffix(".md")
+    marks = (EARLIER_COPY, ".orphaned-", ".jsonl", "-agent-", ".meta.json")
+    ends = [name.index(mark, 1) for mark in marks if mark in name[1:]]
+    return name[: min(ends)] if ends else name.removesuffix(".md")
 
 
 def owner_of(path: str) -> str:
@@ -142,6 +144,15 @@ def is_transcript_name(name: str) -> bool:
     return name.endswith(".jsonl") and name != "journal.jsonl" and ".orphaned-" not in name
 
 
+def is_in_trash(path: str) -> bool:
+    return _TRASH.search(path) is not None
+
+
+def is_transcript(path: str) -> bool:
+    is_named_so = is_transcript_name(path.rpartition("/")[2])
+    return is_named_so and path.startswith(f"{PROJECTS}/") and not is_in_trash(path)
+
+
 def is_session_id(text: str) -> bool:
     return _SESSION_ID.fullmatch(text) is not None
 
@@ -150,7 +161,7 @@ def is_off_limits(path: str) -> bool:
     """Files that are never opened: logins, keys, and the config with its copies."""
     name = path.rpartition("/")[2]
     is_key = path.startswith(f"{RUNNING}/") and not name.endswith(".json")
-    return is_key or name.startswith((".credentials.json", ".claude.json"))
+    return is_key or name.startswith((".credentials.json", ".claude.json", *_OTHER_LOGINS))
 
 
 def meta_path(transcript_path: str) -> str:

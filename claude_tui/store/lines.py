@@ -13,6 +13,7 @@ from claude_tui.store.values import Json, without_surrogates
 
 BUFFER_SIZE = 1 << 18
 _STRIDE = 1 << 22  # how much of a line is held before its length is known
+_LOOK_BACK = 1 << 14  # bytes at a time, for the start of a line
 _RECOVERY_ATTEMPTS = 200  # each can cost a pass over the line
 
 Span = tuple[int, int]  # the offsets of its first and last byte
@@ -71,6 +72,31 @@ def skip_line(file: BufferedReader, limit: int) -> int:
         if part.endswith(b"\n"):
             return file.tell()
     return -1
+
+
+def line_around(file: BufferedReader, offset: int) -> range:
+    """The offsets of the line that holds this byte, with its line break."""
+    start = offset
+    while start > 0:
+        base = file.seek(max(0, start - _LOOK_BACK))
+        newline = file.read(start - base).rfind(b"\n")
+        start = base + newline + 1
+        if newline >= 0:
+            break
+    file.seek(offset)
+    skip_line(file, 1 << 62)
+    return range(start, file.tell())
+
+
+def line_numbers(file: BufferedReader, offsets: Iterable[int]) -> dict[int, int]:
+    """The line of each offset, counted from 1."""
+    numbers, line, position = {}, 1, file.seek(0)
+    for offset in sorted(offsets):
+        while position < offset and (data := file.read(min(BUFFER_SIZE, offset - position))):
+            line += data.count(b"\n")
+            position += len(data)
+        numbers[offset] = line
+    return numbers
 
 
 class LineReader:

@@ -11,6 +11,8 @@ from claude_tui.store.layout import PASTES
 from claude_tui.store.lines import BUFFER_SIZE, Span, lines_touching
 from claude_tui.store.values import Json, mapping, moment, name, text
 
+_SESSION_ID = re.compile(rb'"sessionId": ?"([\w-]+)"')
+
 
 class Paste(NamedTuple):
     text: str  # a short one is in the log
@@ -29,13 +31,19 @@ class LoggedPrompt(NamedTuple):
 class PromptLog(NamedTuple):
     prompts: tuple[LoggedPrompt, ...] = ()
     damaged_lines: tuple[int, ...] = ()
-    problem: str = ""  # why it could not be read
 
 
 def _paste(entry: Json) -> Paste:
     stem = text(entry.get("contentHash"))
     file = f"{PASTES}/{stem}.txt" if re.fullmatch(r"\w{1,128}", stem) else ""
     return Paste(text(entry.get("content")) if entry.get("type") != "image" else "", file)
+
+
+def logged_session_ids(path: Path) -> set[str]:
+    """Without decoding the log, which can hold years of prompts. Raises OSError."""
+    with open_regular(path, BUFFER_SIZE) as file:
+        found = (_SESSION_ID.search(line) for line in file)
+        return {match[1].decode() for match in found if match}
 
 
 def read_prompt_log(path: Path, spans: Iterable[Span] = ((0, 1 << 62),)) -> PromptLog:

@@ -4,18 +4,19 @@ import json
 import os
 import re
 from collections.abc import Iterable
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from claude_tui.clock import DAY
-from claude_tui.errors import reason
-from claude_tui.store.files import parse_object, read_whole
+from claude_tui.store.files import parse_object, read_sidecar, read_whole
 from claude_tui.store.location import Store
-from claude_tui.store.values import number
+from claude_tui.store.values import number, sequence
 
 KEY = "cleanupPeriodDays"
 DEFAULT_DAYS = 30
 _DESKTOP_KEY = "desktopSessionCleanupPeriodDays"
+_REGULATIONS = ("hipaa", "zdr")  # health data, and zero data retention
 # Other settings that the client was seen to reject when they have the wrong type. To claim a
 # pause that is not there would cost history, so nothing is listed on a guess.
 _CHECKED = {"permissions": dict, "env": dict, "model": str, "includeCoAuthoredBy": bool}
@@ -37,8 +38,14 @@ class Policy(NamedTuple):
     paused: str  # why no launch sweeps
     desktop_days: int | None
     user: Settings
-    managed: Settings | None  # if it sets the period
+    # Each managed source that a launch may go by. One without a period leaves it to the others.
+    managed: tuple[Settings, ...]
     projects: tuple[Settings, ...]  # those that set their own
+    is_regulated: bool  # the organisation's rules end the desktop app's exemption
+
+    @property
+    def is_surely_managed(self) -> bool:
+        return all(settings.days for settings in self.managed)
 
     @property
     def is_lowered_by_project(self) -> bool:
@@ -52,7 +59,7 @@ class Policy(NamedTuple):
     def with_user_days(self, days: int) -> "Policy":
         """The policy once the user's settings say `days`."""
         user = self.user._replace(days=days, broken="")
-        return _policy(user, self.managed, self.projects)
+        return _policy(user, self.managed, self.projects, self.is_regulated)
 
 
 def _whole_days(value: object) -> int | None:
@@ -64,10 +71,8 @@ def read_settings(path: Path) -> Settings:
     try:
         data = read_whole(path)
         settings = parse_object(data) if data.strip() else {}
-    except (FileNotFoundError, NotADirectoryError):
+    except OSError:  # Claude Code may be able to read it, so it is not taken for a pause
         return Settings(path)
-    except OSError as error:
-        return Settings(path, broken=f"{path} cannot be read: {reason(error)}")
     except ValueError as error:
         return Settings(path, broken=f"{path} is not valid JSON: {error}")
     days, broken, flawed = _whole_days(settings.get(KEY)), "", ""
@@ -79,11 +84,23 @@ def read_settings(path: Path) -> Settings:
     return Settings(path, days, _whole_days(settings.get(_DESKTOP_KEY)), broken, flawed)
 
 
-def _managed(store: Store) -> Settings | None:
+def _managed(store: Store) -> tuple[Settings, ...]:
+    """The organisation's files on this machine, and its remote settings if any are cached.
+
+    A launch goes by one or the other. The remote ones hide the files whole, but are ignored with
+    a custom API address, and we cannot tell which it will be.
+    """
     folder = store.managed_folder
-    drop_ins = sorted((folder / "managed-settings.d").glob("*.json"), reverse=True)
-    ranked = [store.root / "remote-settings.json", *drop_ins, folder / "managed-settings.json"]
-    return next((found for found in map(read_settings, ranked) if found.days), None)
+    drop_ins = sorted((folder / "managed-settings.d").glob("[!.]*.json"), reverse=True)
+    files = [read_settings(path) for path in (*drop_ins, folder / "managed-settings.json")]
+    local = next((settings for settings in files if settings.days), files[-1])
+    remote = store.root / "remote-settings.json"
+    return (local, read_settings(remote)) if read_sidecar(remote) else (local,)
+
+
+def _is_regulated(store: Store) -> bool:
+    marks = sequence(read_sidecar(store.root / "policy-limits.json").get("compliance_taints"))
+    return any(regulation in marks for regulation in _REGULATIONS)
 
 
 def _of_project(store: Store, project: str) -> Settings | None:
@@ -98,21 +115,38 @@ def _of_project(store: Store, project: str) -> Settings | None:
     return next((settings for settings in files if settings.days), None)
 
 
-def _policy(user: Settings, managed: Settings | None, projects: tuple[Settings, ...]) -> Policy:
-    if managed and managed.days:
-        return Policy(managed.days, managed.path, "", managed.days, user, managed, projects)
-    days, source = user.days or DEFAULT_DAYS, user.path if user.days else None
-    if not user.flawed:
-        for project in projects:
-            if project.days and project.days < days:
-                days, source = project.days, project.path
-    paused = user.broken or (user.flawed if user.days else "")
-    return Policy(days, source, paused, user.desktop_days, user, managed, projects)
+def _policy(
+    user: Settings,
+    managed: tuple[Settings, ...],
+    projects: tuple[Settings, ...],
+    is_regulated: bool,
+) -> Policy:
+    """The shortest period that any launch may go by, so that a warning never comes late."""
+    periods: list[tuple[int, Path | None]] = [(s.days, s.path) for s in managed if s.days]
+    is_managed = bool(periods)
+    may_be_unmanaged = not all(settings.days for settings in managed)
+    user_pause = user.broken or (user.flawed if user.days else "")
+    paused = "" if is_managed else user_pause
+    if paused or (may_be_unmanaged and not user_pause):
+        periods.append((user.days, user.path) if user.days else (DEFAULT_DAYS, None))
+        if not user.flawed:
+            periods += [(project.days, project.path) for project in projects if project.days]
+    days, source = min(periods, key=itemgetter(0))
+    desktop_limits = [s.desktop_days for s in (user, *managed) if s.desktop_days]
+    if is_managed or is_regulated:
+        desktop_days = days
+    elif desktop_limits:
+        desktop_days = max(days, min(desktop_limits))  # one below the period has no effect
+    else:
+        desktop_days = None
+    return Policy(days, source, paused, desktop_days, user, managed, projects, is_regulated)
 
 
 def read_policy(store: Store, project_paths: Iterable[str]) -> Policy:
     found = (_of_project(store, path) for path in sorted(project_paths))
-    return _policy(read_settings(store.settings_path), _managed(store), tuple(filter(None, found)))
+    projects = tuple(settings for settings in found if settings)
+    user = read_settings(store.settings_path)
+    return _policy(user, _managed(store), projects, _is_regulated(store))
 
 
 def with_days(data: bytes, days: int) -> bytes:

@@ -1,8 +1,9 @@
 """What the client's sweep removes, and by whose age. Each rule was seen in the real client."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
+from claude_tui.store.desktop import MARKER, Countdown
 from claude_tui.store.layout import CHECKPOINTS, PASTES, PLANS, PROJECTS, SPILLS, SUBAGENTS
 from claude_tui.store.settings import Policy
 from claude_tui.store.tree import Folder
@@ -76,19 +77,30 @@ def doomed_outside_projects(root: Folder, running: Container[str]) -> Iterator[D
             yield Doomed(_ALREADY, path, file.counted)
 
 
-def doomed_in_project(name: str, folder: Folder, desktop: Container[str]) -> Iterator[Doomed]:
-    """For one folder of `projects/`. `desktop` holds the paths of the desktop app's transcripts."""
+def doomed_in_project(
+    name: str, folder: Folder, desktop: Mapping[str, Countdown]
+) -> Iterator[Doomed]:
+    """For one folder of `projects/`. `desktop` is by the paths of the desktop app's transcripts."""
     prefix = f"{PROJECTS}/{name}/"
+
+    def countdown_of(file_name: str) -> Countdown | None:
+        if not (file := folder.files.get(file_name)):
+            return None
+        return desktop.get(prefix + file_name) or Countdown(file.mtime)
+
     for file_name, file in folder.files.items():
-        if file_name.endswith(_BESIDE_TRANSCRIPTS) or ".jsonl.superseded-" in file_name:
-            path = prefix + file_name
-            yield Doomed(file.mtime, path, file.counted, path in desktop)
+        if file_name.endswith(MARKER):  # it goes with its transcript, if that is there
+            countdown = countdown_of(file_name.replace(MARKER, ".jsonl")) or Countdown(file.mtime)
+        elif file_name.endswith(_BESIDE_TRANSCRIPTS) or ".jsonl.superseded-" in file_name:
+            countdown = desktop.get(prefix + file_name) or Countdown(file.mtime)
+        else:
+            continue
+        yield Doomed(countdown.since, prefix + file_name, file.counted, countdown.is_desktop)
     for session, side in folder.folders.items():
-        parent = folder.files.get(f"{session}.jsonl")
-        is_desktop = f"{prefix}{session}.jsonl" in desktop
-        for path, file in side.walk():
-            kind, since = path.partition("/")[0], file.mtime
-            if parent and (kind != SPILLS or (parent.mtime < since and not is_desktop)):
-                yield Doomed(parent.mtime, f"{prefix}{session}/{path}", file.counted, is_desktop)
+        parent = countdown_of(f"{session}.jsonl")
+        for inner, file in side.walk():
+            kind, path = inner.partition("/")[0], f"{prefix}{session}/{inner}"
+            if parent and (kind != SPILLS or (parent.since < file.mtime and not parent.is_desktop)):
+                yield Doomed(parent.since, path, file.counted, parent.is_desktop)
             elif kind == SPILLS or kind in _ORPHANS:
-                yield Doomed(since, f"{prefix}{session}/{path}", file.counted)
+                yield Doomed(file.mtime, path, file.counted)

@@ -7,6 +7,8 @@ from contextlib import closing, contextmanager
 import psutil
 import pytest
 
+from claude_tui.index.catalog import Scope
+from claude_tui.reports.problems import unread_files
 from tests.support import (
     WITHOUT_PRIVILEGE,
     eventually,
@@ -164,8 +166,8 @@ def test_what_could_not_be_read_once_is_read_at_the_next_look(home):
     with too_many_open_files():
         index.upkeep.step()
         index.upkeep.publish()
-    assert (script.path, "Too many open files") in index.catalog.problems()
+    assert (script.path, "Too many open files") in unread_files(index, Scope())
     index.sync()
     catalog = index.catalog
     assert (catalog.sessions[script.session].records, catalog.config.launches) == (2, 7)
-    assert index.catalog.problems() == []
+    assert unread_files(index, Scope()) == []

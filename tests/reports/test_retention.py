@@ -80,3 +80,65 @@ def test_the_store_settles_at_its_rate_times_the_period(home, cli):
     week = cli.json("retention", 7)
     assert week["steady_state_bytes"] == pytest.approx(700_000, rel=0.01)
     assert (len(week["due"]), sum(len(day["sessions"]) for day in week["calendar"])) == (3, 7)
+
+
+def plant_desktop(home):
+    """Old sessions of the desktop app. Returns the files that the client's sweep removes."""
+
+    def session(*entrypoints, reason=None, marked_days_ago=0, days_ago=40):
+        script = home.script(days_ago=days_ago)
+        for entrypoint in entrypoints or ["claude-desktop"]:
+            script.prompt("Hi", entrypoint=entrypoint)
+        home.save(script)
+        paths = {script.path, f"{script.path[:-6]}/subagents/agent-a.jsonl"}
+        home.put(f"{script.path[:-6]}/subagents/agent-a.jsonl", "{}\n", days_ago)
+        if reason:
+            paths.add(marker := f"{script.path[:-6]}.desktop-released.json")
+            home.put(marker, {"reason": reason}, marked_days_ago)
+        return paths
+
+    session()
+    session("cli", "claude-desktop")
+    session("claude-desktop", "cli")
+    session(reason="archive", marked_days_ago=10)
+    session(reason="something else", marked_days_ago=35)
+    session(reason="delete", marked_days_ago=35, days_ago=10)
+    return {
+        *session(reason="delete"),
+        *session(reason="archive", marked_days_ago=35),
+        *session("cli", "claude-desktop", "cli"),
+    }
+
+
+def test_a_desktop_session_is_due_once_the_app_has_released_it(home, cli):
+    due = plant_desktop(home)
+    assert cli.json("retention")["due"] == sorted(due)
+    expiring = [row["file"] for row in cli.rows("sessions") if row["expires"]]
+    assert len(expiring) == 5  # those that are due, the archived one, and the fresh deleted one
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "due"),
+    [
+        ("settings.json", {"desktopSessionCleanupPeriodDays": 5}, [40, 90]),
+        ("settings.json", {"desktopSessionCleanupPeriodDays": 60}, [90]),
+        ("policy-limits.json", {"compliance_taints": ["hipaa"]}, [40, 90]),
+        ("policy-limits.json", {"compliance_taints": []}, []),
+        ("remote-settings.json", {"cleanupPeriodDays": 365}, [40, 90]),
+    ],
+)
+def test_the_desktop_apps_exemption_has_limits(home, cli, file, content, due):
+    paths = {}
+    for days in (10, 40, 90):
+        script = home.script(days_ago=days).prompt("Hi", entrypoint="claude-desktop")
+        home.save(script)
+        paths[days] = script.path
+    home.put(file, content)
+    assert cli.json("retention")["due"] == sorted(paths[days] for days in due)
+
+
+def test_a_remote_period_that_may_be_ignored_is_not_trusted(home, cli):
+    script = home.session(days_ago=40)
+    home.put("remote-settings.json", {"cleanupPeriodDays": 365})
+    assert cli.json("retention")["due"] == [script.path]
+    assert "asks for 365 days, but a launch can ignore it" in cli("retention").out

@@ -7,6 +7,7 @@ from claude_tui.store.location import Store
 from claude_tui.store.settings import read_policy, with_days
 
 USER, MANAGED = "home/.claude/settings.json", "etc/claude-code/managed-settings.json"
+REMOTE = "home/.claude/remote-settings.json"
 SHARED, LOCAL = "app/.claude/settings.json", "app/.claude/settings.local.json"
 
 
@@ -33,6 +34,13 @@ def policy(machine, files):
         ({SHARED: 2, LOCAL: "{"}, 30, None),
         ({USER: "{", LOCAL: 2, MANAGED: 7}, 7, MANAGED),
         ({MANAGED: 7, MANAGED[:-4] + "d/a.json": 8}, 8, MANAGED[:-4] + "d/a.json"),
+        ({MANAGED: 7, MANAGED[:-4] + "d/.z.json": 800}, 7, MANAGED),
+        ({REMOTE: 365}, 30, None),
+        ({REMOTE: 7, USER: 90}, 7, REMOTE),
+        ({REMOTE: 365, MANAGED: 60, USER: 5}, 60, MANAGED),
+        ({REMOTE: '{"model": "opus"}', MANAGED: 365, USER: 20}, 20, USER),
+        ({REMOTE: "{}", MANAGED: 365}, 365, MANAGED),
+        ({REMOTE: 365, USER: "{"}, 365, REMOTE),
         ({"home/.claude/settings.local.json": 7}, 30, None),
     ],
 )
