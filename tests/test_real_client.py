@@ -132,7 +132,7 @@ seen["prompt"] = sees("the first prompt")
 client.say("the second prompt")
 seen["appended"] = sees("from-the-tool") and sees("The second answer.")
 client.quit()
-press("r")
+press("r"); sees("[ Resume ]"); press("Enter")
 seen["resumed"] = sees("shift+tab")
 press("/exit", "Enter")
 seen["back"] = sees("1 Transcript")
@@ -153,3 +153,69 @@ sh("rm -r .claude/projects")
 answer(shown=tui("show", id).stdout)
 """)
     assert "Kept on the way out." in found["shown"]
+
+
+PLANTING = """
+from tests.reports.test_retention import plant_desktop
+from tests.support import Home
+home = Home.__new__(Home)
+home.path, home.root, home._seed = Path(HOME), Path(C), 0
+for days in (10, 40, 90):
+    home.session(days_ago=days)
+plant_desktop(home)
+"""
+MANAGED = "/etc/claude-code/managed-settings"
+SETTINGS = {
+    "desktop releases": "",
+    "a desktop period below the period": "settings(desktopSessionCleanupPeriodDays=5)",
+    "a remote period": "home.put('remote-settings.json', {'cleanupPeriodDays': 365})",
+    "a hidden drop-in": f"""put('{MANAGED}.json', {{'cleanupPeriodDays': 60}})
+put('{MANAGED}.d/.z.json', {{'cleanupPeriodDays': 365}})""",
+}
+
+
+@pytest.mark.parametrize("case", SETTINGS)
+def test_nothing_that_we_call_safe_is_swept(sandbox, case):
+    found = sandbox(f"""{PLANTING}
+{SETTINGS[case]}
+before, due = files(), rows("retention")[0]["due"]
+sweep()
+answer(due=due, removed=sorted(before - files() - {{"remote-settings.json"}}))
+""")
+    assert found["removed"]
+    if case == "a remote period":  # it may apply too, and would end the desktop app's exemption
+        assert set(found["removed"]) < set(found["due"])
+    else:
+        assert found["due"] == found["removed"]
+
+
+def test_a_running_client_is_live_and_a_killed_one_is_not(sandbox):
+    found = sandbox("""
+client = Tui(APP)
+client.say("hello")
+(status,) = live()
+sh("sed -i 's/\\"timestamp\\":\\"20../\\"timestamp\\":\\"2020/' .claude/projects/*/*.jsonl")
+refused = tui("delete", status["sessionId"], "--yes", "--assume-ended").stderr
+os.kill(status["pid"], 9); time.sleep(1)
+answer(refused="is live" in refused, file_stays=bool(live()),
+       deleted=tui("delete", status["sessionId"], "--yes").returncode == 0)
+""")
+    assert found == dict.fromkeys(found, True)
+
+
+def test_resume_passes_a_stray_config_by_and_purging_all_succeeds(sandbox):
+    found = sandbox("""
+client = Tui(APP)
+client.say("the first prompt")
+client.quit()
+put(C + "/.claude.json", {})
+(session,) = rows("sessions")
+command = ["env", *(f"{k}={v}" for k, v in ENV.items()), sys.executable, "-m", "claude_tui"]
+tmux("new-session", "-d", "-s", client.name, shlex.join([*command, "resume", session["id"]]))
+resumed = client.wait("the first prompt")
+client.keys("C-c", "C-c"); time.sleep(2)
+sh("sed -i 's/\\"timestamp\\":\\"20../\\"timestamp\\":\\"2020/' .claude/projects/*/*.jsonl")
+purged = tui("purge", "--all", "--leftovers", "--yes")
+answer(resumed=resumed, purged=purged.returncode == 0 or purged.stderr)
+""")
+    assert found == dict.fromkeys(found, True)

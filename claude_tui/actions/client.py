@@ -17,11 +17,16 @@ def config_dir(store: Store) -> str:
     """What the client's variable must be for this store; empty if it must be unset."""
     if store.machine:
         raise Refusal("The demo never starts claude.")
-    holds_config = not store.lone_file and store.config_path == store.root / CONFIG_NAME
-    if holds_config and (store.config_path.exists() or store.chosen_by == CONFIG_VARIABLE):
+    # On macOS the login is filed under the variable's exact text, so it is never tidied. But a
+    # relative path would name another folder from the session's directory.
+    if os.path.isabs(store.config_variable):
+        return store.config_variable
+    if store.config_variable:
         return str(store.root)
     if not store.lone_file and store.is_default:
         return ""
+    if not store.lone_file and (store.root / CONFIG_NAME).exists():
+        return str(store.root)
     raise Refusal(
         f"claude cannot be started on {store.root}: that is not the default store, and it has no "
         f"{CONFIG_NAME} of its own. The client would work on another store."

@@ -1,124 +1,135 @@
 """Removes sessions with their side files."""
 
-import os
-import shutil
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from claude_tui.actions import safe_files
-from claude_tui.actions.plan import Outcome, Plan, Step, require_store, run_steps
-from claude_tui.errors import Refusal, reason
-from claude_tui.index.catalog import Catalog, Session
+from claude_tui.actions.guards import (
+    Overruled,
+    overruling_warnings,
+    refuse_if_changed,
+    refuse_links,
+    refuse_live,
+)
+from claude_tui.actions.plan import Outcome, Plan, Step, require_store
+from claude_tui.actions.removal import ERASE, FOR_GOOD, TRASH, mount_with_own_trash, remove
+from claude_tui.actions.session_files import Elsewhere, copies_elsewhere, session_files
+from claude_tui.index.catalog import Session
 from claude_tui.index.index import Index
 from claude_tui.index.titles import SHORT_ID
-from claude_tui.own_folders import make_private
 from claude_tui.progress import Progress
-from claude_tui.store.holdings import PLAN_FILES, TRANSCRIPT, Holding
-from claude_tui.store.layout import owner_of
+from claude_tui.reports.unkept import unkept_warnings
+from claude_tui.store.folder_names import folder_name
+from claude_tui.store.layout import PROJECTS
 from claude_tui.words import counted
 
-TRASH, ERASE = "trash", "erase"
+
+class DeleteOptions(NamedTuple):
+    permanent: bool = False
+    kept_too: bool = False
+    project: str = ""  # if the sessions were chosen as this project's, their other copies stay
+    overruled: Overruled = ()
 
 
-def refuse_live(index: Index, sessions: Iterable[Session]) -> None:
-    for session in sessions:
-        if index.catalog.is_live(session, index.clock.now()):
-            raise Refusal(
-                f"Session {session.id[:SHORT_ID]} of {index.store.abbreviated(session.project)} is "
-                "live: a client holds it, or wrote to it in the last minute. Nothing was changed."
-            )
-
-
-def refuse_if_changed(index: Index, sessions: Sequence[Session]) -> None:
-    """The plan may have been on show for a long time."""
-    index.sync()
-    now = [index.catalog.sessions.get(session.id, session) for session in sessions]
-    refuse_live(index, now)
-    for before, after in zip(sessions, now, strict=True):
-        if (after.records, after.main.path) != (before.records, before.main.path):
-            raise Refusal(f"Session {before.id} has changed since the plan. Nothing was changed.")
-
-
-def refuse_links(index: Index, steps: Iterable[Step]) -> None:
-    try:
-        for step in steps:
-            safe_files.inside(index.archive if step.kept else index.store.root, step.path)
-    except OSError as error:
-        raise Refusal(f"{reason(error)}. Nothing was changed.") from None
-
-
-def own_holdings(
-    catalog: Catalog, sessions: Sequence[Session], kept: bool, spared: list[str]
-) -> Iterator[Holding]:
-    """Their files, except plans that another session names. Those are added to `spared`."""
-    going = {session.id for session in sessions}
-    shared = {slug for s in catalog.sessions.values() if s.id not in going for slug in s.slugs}
-    for session in sessions:
-        found = catalog.kept_holdings(session) if kept else session.holdings(catalog.tree)
-        # The transcript last: while it is there, a second run finds the rest again.
-        for holding in sorted(found, key=lambda holding: holding.kind == TRANSCRIPT):
-            if holding.kind == PLAN_FILES and owner_of(holding.path) in shared:
-                spared.append(holding.path)
-            else:
-                yield holding
-
-
-def removal(index: Index, action: str, title: str, steps: list[Step], **rest: list[str]) -> Plan:
-    """A plan of steps that trash or erase."""
-    steps = list(dict.fromkeys(steps))
+def plan_delete(index: Index, chosen: Sequence[Session], options: DeleteOptions) -> Plan:
+    require_store(index)
+    catalog = index.catalog
+    elsewhere: Elsewhere = {}
+    if options.project:
+        elsewhere = {s.id: copies_elsewhere(catalog, s, options.project) for s in chosen}
+    sessions = [session for session in chosen if _goes(session, elsewhere, options)]
+    refuse_live(index, sessions, options.overruled)
+    steps, shared_plans = _steps(index, sessions, elsewhere, options)
     refuse_links(index, steps)
 
-    def act(step: Step) -> None:
-        path = safe_files.inside(index.archive if step.kept else index.store.root, step.path)
-        if step.verb == ERASE:
-            safe_files.remove(path)
-        elif os.path.lexists(path):
-            _trash(index, path)
-
     def execute(progress: Progress) -> Outcome:
-        with safe_files.exclusive(index):
-            return run_steps(steps, act, progress)
+        refuse_if_changed(index, sessions, options.overruled)
+        return remove(index, steps, progress)
 
-    return Plan(action, title, steps, execute, rest.get("notes", ()), rest.get("warnings", ()))
+    title = f"Delete {counted(len(sessions), 'session')}"
+    needs_phrase = steps and (options.permanent or len(sessions) > 1)
+    return Plan(
+        action="delete",
+        title=f"{title} for good" if options.permanent else title,
+        steps=steps,
+        execute=execute,
+        notes=_what_stays(index, chosen, elsewhere, shared_plans, options),
+        warnings=_warnings(index, sessions, steps, options),
+        obstacle=_obstacle(index, chosen, options),
+        sessions=sessions,
+        phrase=f"delete {len(sessions)}" if needs_phrase else "",
+    )
 
 
-def _trash(index: Index, path: str) -> None:
-    if own_trash := index.own.trash:
-        make_private(own_trash)
-        shutil.move(path, tempfile.mkdtemp(dir=own_trash))
-    else:
-        from send2trash import send2trash
-
-        send2trash(os.path.normpath(path))
+def _goes(session: Session, elsewhere: Elsewhere, options: DeleteOptions) -> bool:
+    """Whether it has anything in the places that the plan takes from."""
+    if not options.project:
+        return True
+    transcripts = session.transcripts if options.kept_too else session.stored
+    return any(t.address.folder not in elsewhere[session.id] for t in transcripts)
 
 
-def plan_delete(
-    index: Index, sessions: Sequence[Session], permanent: bool = False, kept_too: bool = False
-) -> Plan:
-    require_store(index)
-    refuse_live(index, sessions)
-    catalog, verb, spared = index.catalog, ERASE if permanent else TRASH, list[str]()
-    steps = [
-        Step(verb, holding.path, holding.bytes, "kept copy" if kept else holding.kind, kept)
-        for kept in ((False, True) if kept_too else (False,))
-        for holding in own_holdings(catalog, sessions, kept, spared)
-    ]
+def _steps(
+    index: Index, sessions: Sequence[Session], elsewhere: Elsewhere, options: DeleteOptions
+) -> tuple[list[Step], list[str]]:
+    """The steps, and the plan files that stay."""
+    verb = ERASE if options.permanent else TRASH
+    files = session_files(index.catalog, sessions, False, elsewhere)
+    steps = [Step(verb, held.path, held.bytes, held.kind) for held in files.going]
+    if options.kept_too:
+        kept = session_files(index.catalog, sessions, True, elsewhere)
+        steps += (Step(verb, held.path, held.bytes, "kept copy", kept=True) for held in kept.going)
+        files.shared_plans.extend(kept.shared_plans)
+    return list(dict.fromkeys(steps)), list(dict.fromkeys(files.shared_plans))
+
+
+def _obstacle(index: Index, chosen: Sequence[Session], options: DeleteOptions) -> str:
+    """Why the plan would leave in place what the user wants gone."""
+    if options.project:
+        path = f"{PROJECTS}/{folder_name(options.project)}"
+        if why := index.catalog.tree.folder(path).problems.get(""):
+            return f"{path}/ cannot be read: {why}."
+    archived = [session for session in chosen if session.is_swept]
+    has_others = len(archived) < len(chosen)
+    if not archived or options.kept_too or (options.project and has_others):
+        return ""
+    return (
+        f"Session {archived[0].id[:SHORT_ID]} is only in the archive, and stays there unless you "
+        "delete kept copies too (--kept)."
+    )
+
+
+def _warnings(
+    index: Index, sessions: Sequence[Session], steps: Sequence[Step], options: DeleteOptions
+) -> list[str]:
+    warnings = [FOR_GOOD] if options.permanent else []
+    if mount := mount_with_own_trash(index, steps):
+        warnings.append(
+            f"{index.store.abbreviated(mount)} is a file system of its own, so its trash lies "
+            "inside the store. The files and their secrets stay there until you empty it."
+        )
+    if not options.kept_too:
+        warnings += unkept_warnings(index, sessions)
+    return warnings + overruling_warnings(index, sessions)
+
+
+def _what_stays(
+    index: Index,
+    sessions: Sequence[Session],
+    elsewhere: Elsewhere,
+    shared_plans: Sequence[str],
+    options: DeleteOptions,
+) -> list[str]:
+    staying = []
+    for folder in sorted({folder for folders in elsewhere.values() for folder in folders}):
+        copied = counted(sum(folder in folders for folders in elsewhere.values()), "session")
+        staying.append(f"the copy of {copied} in {PROJECTS}/{folder}/, with its side files")
+    staying += (f"{path}, which another session names" for path in shared_plans)
     ids = {session.id for session in sessions}
-    notes = [f"Stays: {path}, which another session names." for path in dict.fromkeys(spared)]
     if logged := sum(prompt.session in ids for prompt in index.prompt_log().prompts):
-        notes.append(
-            f"Stays: {counted(logged, 'logged prompt')} in history.jsonl, and their pastes."
-        )
-    if not kept_too and (kept := sum(session.is_kept for session in sessions)):
-        notes.append(
-            f"Stays: the kept copy of {counted(kept, 'session')}, unless you ask for it too."
-        )
-    warnings = ["Nothing goes to the trash. This cannot be undone."] if permanent else []
-    title = f"Delete {counted(len(sessions), 'session')}{' for good' * permanent}"
-    plan = removal(index, "delete", title, steps, notes=notes, warnings=warnings)
-
-    def execute(progress: Progress) -> Outcome:
-        refuse_if_changed(index, sessions)
-        return plan.execute(progress)
-
-    return plan._replace(execute=execute, sessions=sessions)
+        staying.append(f"{counted(logged, 'logged prompt')} in history.jsonl, and their pastes")
+    if not options.kept_too:
+        if whole := sum(session.is_kept for session in sessions):
+            staying.append(f"the kept copy of {counted(whole, 'session')}")
+        if in_part := sum(session.is_kept_in_part for session in sessions):
+            staying.append(f"only the part that was kept of {counted(in_part, 'session')}")
+    return [f"Stays: {what}." for what in staying]

@@ -5,17 +5,17 @@ import shutil
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from itertools import count
 
 from claude_tui.actions import safe_files
-from claude_tui.actions.plan import Outcome, Plan, Step, require_store
+from claude_tui.actions.archive_upkeep import label_archive
+from claude_tui.actions.plan import Failure, Outcome, Plan, Step, require_store
 from claude_tui.errors import reason
 from claude_tui.index.catalog import Catalog, Scope, Session
 from claude_tui.index.index import Index
-from claude_tui.own_folders import make_private
-from claude_tui.progress import Progress
-from claude_tui.store.layout import EARLIER_COPY, PARTIAL, address
-from claude_tui.store.tree import File
+from claude_tui.index.kept_copies import is_same_version
+from claude_tui.progress import Cancelled, Progress
+from claude_tui.store.files import is_prefix
+from claude_tui.store.layout import EARLIER_COPY, PARTIAL, PROJECTS, address, owner_of
 from claude_tui.words import counted
 
 _WORTH_A_THREAD = 200_000  # bytes. For smaller files, threads only wait on each other
@@ -29,17 +29,6 @@ def expiring_sessions(index: Index, scope: Scope, days: float) -> list[Session]:
     outlook = Outlook(index, scope)
     outlook.policy = outlook.policy._replace(paused="")
     return outlook.sessions_touched(outlook.within(days))
-
-
-def _is_current(kept: File | None, file: File) -> bool:
-    # Some file systems keep times to two seconds only.
-    return (
-        kept is not None
-        and kept.size == file.size
-        and (
-            kept.mtime == file.mtime or (kept.mtime % 1 == 0 and abs(kept.mtime - file.mtime) <= 2)
-        )
-    )
 
 
 def _refilings(catalog: Catalog, session: Session) -> Iterator[Step]:
@@ -58,13 +47,13 @@ def _steps(index: Index, session: Session) -> Iterator[Step]:
     for holding in session.holdings(catalog.tree):
         for path, file in catalog.tree.walk(holding.path):
             kept = catalog.archive.file(path)
-            if _is_current(kept, file) or path.endswith(PARTIAL):
+            if is_same_version(kept, file) or path.endswith(PARTIAL):
                 continue
             if kept and kept.size > file.size and _is_cut_short(index, path):
                 continue
             if path not in stubs:
                 yield Step(_UPDATE if kept else _COPY, path, file.size)
-            elif not _is_current(catalog.archive.file(beside := _stub_name(path)), file):
+            elif not is_same_version(catalog.archive.file(beside := _stub_name(path)), file):
                 yield Step(_BESIDE, path, file.size, beside)
 
 
@@ -74,29 +63,38 @@ def _stub_name(path: str) -> str:
 
 
 def _is_cut_short(index: Index, path: str) -> bool:
-    """Whether the store has only the beginning of a kept transcript, which so holds both."""
+    """Whether the store has only the beginning of a kept file, or none of it."""
     try:
-        is_prefix = safe_files.is_prefix(index.locate(path), index.locate(path, True))
+        return is_prefix(index.locate(path), index.locate(path, True))
     except OSError:
         return False
-    return is_prefix and path.endswith(".jsonl")
 
 
-def plan_keep(index: Index, sessions: Sequence[Session]) -> Plan:
+def _unseen(catalog: Catalog, sessions: Sequence[Session], whole_store: bool) -> list[Failure]:
+    """What was asked for and cannot be listed, such as a folder that we may not read."""
+    ids = {session.id for session in sessions}
+    return [
+        (Step(_COPY, path), why)
+        for path, why in catalog.listing_problems()
+        if owner_of(path) in ids or (whole_store and (path == "." or path.startswith(PROJECTS)))
+    ]
+
+
+def plan_keep(index: Index, sessions: Sequence[Session], whole_store: bool = False) -> Plan:
+    """With `whole_store`, the sessions were chosen from all that the store has."""
     require_store(index)
     steps = list(dict.fromkeys(step for session in sessions for step in _steps(index, session)))
-    title = f"Keep {counted(len(sessions), 'session')}"
+    unseen = _unseen(index.catalog, sessions, whole_store)
     notes = [f"The archive is {index.store.abbreviated(index.archive)}. The store is not changed."]
-    if sessions and not steps:
+    if sessions and not steps and not unseen:
         notes.insert(0, "Every file is already kept as it is now.")
-    return Plan(
-        "keep",
-        title,
-        steps,
-        lambda progress: _execute(index, steps, progress),
-        notes,
-        sessions=sessions,
-    )
+
+    def execute(progress: Progress) -> Outcome:
+        outcome = _execute(index, steps, progress)
+        return outcome._replace(failed=[*outcome.failed, *unseen])
+
+    title = f"Keep {counted(len(sessions), 'session')}"
+    return Plan("keep", title, steps, execute, notes, sessions=sessions)
 
 
 def _execute(index: Index, steps: list[Step], progress: Progress) -> Outcome:
@@ -122,41 +120,42 @@ def _execute(index: Index, steps: list[Step], progress: Progress) -> Outcome:
     with safe_files.exclusive(index):
         causes |= {step: attempt(step) for step in steps if step.verb == _REFILE}
         threads = ThreadPoolExecutor(2)
+        large = {s: threads.submit(attempt, s) for s in steps if s.bytes >= _WORTH_A_THREAD}
         try:
-            large = {s: threads.submit(attempt, s) for s in steps if s.bytes >= _WORTH_A_THREAD}
             for step in sorted(steps, key=large.__contains__):
                 progress(len(causes), len(steps))
                 if step not in causes:
                     causes[step] = large[step].result() if step in large else attempt(step)
+        except Cancelled:
+            pass
         finally:
             threads.shutdown(cancel_futures=True)
+        causes |= {step: job.result() for step, job in large.items() if not job.cancelled()}
+        if causes:
+            label_archive(index)
     return Outcome(
-        [s for s in steps if not causes[s]], [(s, causes[s]) for s in steps if causes[s]]
+        done=[step for step in steps if causes.get(step) == ""],
+        failed=[(step, cause) for step, cause in causes.items() if cause],
+        was_stopped=len(causes) < len(steps),
     )
 
 
 def _refile(index: Index, step: Step) -> None:
     source, target = (safe_files.inside(index.archive, path) for path in (step.path, step.note))
-    make_private(index.archive / step.note.rpartition("/")[0])
     if os.path.lexists(source):
-        os.rename(source, _name_aside(target) if os.path.lexists(target) else target)
-
-
-def _name_aside(path: str) -> str:
-    stem, extension = os.path.splitext(path)
-    names = (f"{stem}{EARLIER_COPY}{number}{extension}" for number in count(1))
-    return next(name for name in names if not os.path.lexists(name))
+        safe_files.merge(source, target)
 
 
 def _keep_file(source: str, target: str) -> None:
-    if ".jsonl" not in os.path.basename(target) or not os.path.lexists(target):
+    """A kept file is replaced only by one that begins with it. Otherwise it stays beside."""
+    if not os.path.lexists(target):
         safe_files.copy(source, target, keep_mtime=True, overwrite=True)
         return
     before = safe_files.stat_regular(source)
     with safe_files.replacing(target) as partial:
         shutil.copyfile(source, partial)  # the copy is compared, because the source may change
-        if not safe_files.is_prefix(target, partial):
+        if not is_prefix(target, partial):
             # Renamed, not copied: after a kill here, the next run finds no target and copies.
-            os.rename(target, _name_aside(target))
+            os.rename(target, safe_files.name_aside(target))
         os.utime(partial, ns=(before.st_atime_ns, before.st_mtime_ns))
         safe_files.flush(partial)

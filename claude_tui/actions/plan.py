@@ -6,7 +6,7 @@ from typing import NamedTuple
 from claude_tui.errors import Refusal, reason
 from claude_tui.index.catalog import Session
 from claude_tui.index.index import Index
-from claude_tui.progress import Progress
+from claude_tui.progress import Cancelled, Progress
 
 
 class Step(NamedTuple):
@@ -17,11 +17,19 @@ class Step(NamedTuple):
     kept: bool = False
 
 
+Failure = tuple[Step, str]  # with its cause
+
+
 class Outcome(NamedTuple):
     done: Sequence[Step] = ()
-    failed: Sequence[tuple[Step, str]] = ()  # each with its cause
+    failed: Sequence[Failure] = ()
     notes: Sequence[str] = ()
     sequel: "Plan | None" = None  # what the user may want next
+    was_stopped: bool = False  # by the user, before the end
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self.failed or self.was_stopped)
 
 
 class Plan(NamedTuple):
@@ -34,6 +42,8 @@ class Plan(NamedTuple):
     obstacle: str = ""  # why it can only be shown
     precaution: "Plan | None" = None  # what the user may want first
     sessions: Sequence[Session] = ()  # that it is about
+    # What the user must type to confirm it, if it is permanent or wider than one session.
+    phrase: str = ""
 
     @property
     def bytes(self) -> int:
@@ -48,9 +58,11 @@ def require_store(index: Index) -> None:
 def run_steps(steps: Sequence[Step], act: Callable[[Step], object], progress: Progress) -> Outcome:
     """In order, up to the first that fails. Each step leaves its file whole or untouched."""
     for number, step in enumerate(steps):
-        progress(number, len(steps))
         try:
+            progress(number, len(steps))
             act(step)
+        except Cancelled:
+            return Outcome(steps[:number], was_stopped=True)
         except OSError as error:
             return Outcome(steps[:number], [(step, reason(error))])
     return Outcome(steps)

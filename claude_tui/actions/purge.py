@@ -4,25 +4,29 @@ import os
 import re
 import subprocess
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from claude_tui.actions.client import Client, config_dir, find_client
-from claude_tui.actions.delete import (
-    ERASE,
-    own_holdings,
+from claude_tui.actions.guards import (
+    Overruled,
+    overruling_warnings,
     refuse_if_changed,
     refuse_links,
     refuse_live,
-    removal,
 )
 from claude_tui.actions.plan import Outcome, Plan, Step, require_store
+from claude_tui.actions.removal import ERASE, FOR_GOOD, remove
+from claude_tui.actions.session_files import copies_elsewhere, session_files
 from claude_tui.errors import Refusal, reason
 from claude_tui.index.catalog import Session
 from claude_tui.index.index import Index
-from claude_tui.progress import Progress
+from claude_tui.progress import Cancelled, Progress
 from claude_tui.reports.coverage import paths_by_folder
+from claude_tui.reports.unkept import unkept_warnings
 from claude_tui.store import layout
 from claude_tui.store.folder_names import folder_name, gives, is_windows_path, is_within
+from claude_tui.store.tree import Folder
 from claude_tui.store.worktrees import git_root
 from claude_tui.words import counted
 
@@ -37,15 +41,16 @@ _SHARED_LEFTOVERS = {
 class Collision(Refusal):
     """The client's purge would take more than the project. Its sessions can be deleted instead."""
 
-    def __init__(self, cause: str, sessions: list[Session]) -> None:
+    def __init__(self, cause: str, project: str) -> None:
         super().__init__(f"{cause} Nothing was changed. Use delete for this project's sessions.")
-        self.sessions = sessions
+        self.project = project
 
 
 class _Target(NamedTuple):
     path: str  # empty for all projects
     folders: list[str]
     sessions: list[Session]
+    overruled: Overruled
 
     def covers(self, path: str) -> bool:
         return not self.path or is_within(path, self.path)
@@ -63,9 +68,9 @@ def _project_path(index: Index, given: str) -> str:
     raise Refusal(f"{absolute} is no project of this store. `claude-tui projects` lists them.")
 
 
-def _target(index: Index, path: str) -> _Target:
+def _target(index: Index, path: str, overruled: Overruled) -> _Target:
     catalog, known = index.catalog, paths_by_folder(index)
-    target = _Target(path, [], [])
+    target = _Target(path, [], [], overruled)
     target.sessions.extend(s for s in catalog.sessions.values() if target.covers(s.project))
     # The client also takes a folder whose name starts alike, if a session there began inside.
     begun_inside = {
@@ -88,16 +93,17 @@ def _target(index: Index, path: str) -> _Target:
         for s in in_store
         if any(t.address.folder in target.folders for t in s.transcripts if not t.kept)
     ]
-    refuse_live(index, [*affected, *target.sessions])
-    own = [session for session in target.sessions if not session.is_swept]
+    refuse_live(index, [*affected, *target.sessions], overruled)
     for session in affected:
         if not target.covers(session.project) and session.main.file.size:
             cause = f"Session {session.id} of {session.project} lies in the same folder"
-            raise Collision(f"{cause}, and the client's purge can delete it too.", own)
+            raise Collision(f"{cause}, and the client's purge can delete it too.", path)
     for folder in target.folders:
         others = [other for other in known[folder] if not target.covers(other)]
         if others and catalog.tree.folder(f"{layout.PROJECTS}/{folder}/{layout.MEMORY}").count:
-            raise Collision(f"The folder {folder} and its memory are shared with {others[0]}.", own)
+            raise Collision(
+                f"The folder {folder} and its memory are shared with {others[0]}.", path
+            )
     return target
 
 
@@ -118,19 +124,21 @@ def _steps(index: Index, target: _Target) -> Iterator[Step]:
         yield from (
             Step(ERASE, e, tree.folder(e).bytes) for e in _PURGED_ENTRIES[1:] if e in tree.folders
         )
-    for holding in own_holdings(catalog, target.sessions, False, []) if target.path else ():
+    for holding in session_files(catalog, target.sessions, False, {}).going if target.path else ():
         if not holding.folder and holding.path.partition("/")[0] in _PURGED_ENTRIES:
             yield Step(ERASE, holding.path, holding.bytes, holding.kind)
     if logged := sum(target.covers(prompt.project) for prompt in index.prompt_log().prompts):
         yield Step("filter", layout.PROMPT_LOG, note=counted(logged, "logged prompt"))
-    keys = (
-        {target.path, git_root(index.store, target.path)}
-        if target.path
-        else catalog.config.projects
-    )
-    for key in sorted(catalog.config.projects.keys() & keys):
+    for key in sorted(_config_keys(index, target) & catalog.config.projects.keys()):
         whose = "the repository root's entry" if target.path not in ("", key) else "the entry"
         yield Step("edit", ".claude.json", note=f"{whose} {key}: trust, allowed tools, MCP servers")
+
+
+def _config_keys(index: Index, target: _Target) -> set[str]:
+    """The entries of `.claude.json` that the client removes, if they are there."""
+    if target.path:
+        return {target.path, git_root(index.store, target.path)}
+    return set(index.catalog.config.projects)
 
 
 def _leftovers(index: Index, target: _Target) -> list[Step]:
@@ -145,8 +153,11 @@ def _leftovers(index: Index, target: _Target) -> list[Step]:
         for path, file in catalog.tree.walk(layout.PASTES)
         if not target.path or path in pastes[0] - pastes[1]
     ]
+    elsewhere = {
+        s.id: copies_elsewhere(catalog, s, s.project) for s in target.sessions if target.path
+    }
     for kept in (False, True):
-        for holding in own_holdings(catalog, target.sessions, kept, []):
+        for holding in session_files(catalog, target.sessions, kept, elsewhere).going:
             if kept or holding.path.partition("/")[0] not in _PURGED_ENTRIES:
                 note = "kept copy" if kept else holding.kind
                 steps.append(Step(ERASE, holding.path, holding.bytes, note, kept))
@@ -176,47 +187,92 @@ def _call(client: Client, target: _Target, flag: str) -> str:
     return done.stdout.decode("utf-8", "replace")
 
 
-def _execute(index: Index, target: _Target, steps: list[Step], leftovers: list[Step]) -> Outcome:
+def _run_client(index: Index, target: _Target, progress: Progress) -> None:
+    """Raises Cancelled if it is stopped in time. Once the purge has begun, it runs to its end."""
     client = find_client(index.store)
-    refuse_if_changed(index, target.sessions)
-    if {s.id for s in _target(index, target.path).sessions} - {s.id for s in target.sessions}:
+    refuse_if_changed(index, target.sessions, target.overruled)
+    planned = {session.id for session in target.sessions}
+    if any(s.id not in planned for s in _target(index, target.path, target.overruled).sessions):
         raise Refusal("The project has a new session since the plan. Nothing was changed.")
     named = re.findall(
         r"(?m)^ *dir: .*[/\\]projects[/\\]([^/\\\r\n]+)\r?$", _call(client, target, "--dry-run")
     )
     if surprise := sorted(set(named) - set(target.folders)):
-        raise Collision(f"The client would also delete the folder {surprise[0]}.", target.sessions)
+        raise Collision(f"The client would also delete the folder {surprise[0]}.", target.path)
+    progress(0, 0)
     _call(client, target, "--yes")
+
+
+def _is_undone(index: Index, target: _Target, step: Step, before: Folder) -> bool:
+    """Whether the client has left in place what this step was to take."""
+    if step.verb == ERASE:
+        return any(index.catalog.tree.file(path) for path, _ in before.walk(step.path))
+    if step.path == layout.PROMPT_LOG:
+        return any(target.covers(prompt.project) for prompt in index.prompt_log().prompts)
+    return not _config_keys(index, target).isdisjoint(index.catalog.config.projects)
+
+
+def _execute(
+    index: Index, target: _Target, steps: list[Step], leftovers: list[Step], progress: Progress
+) -> Outcome:
+    before = index.catalog.tree
+    try:
+        _run_client(index, target, progress)
+    except Cancelled:
+        return Outcome(was_stopped=True)
     index.sync()
     tree = index.catalog.tree
-    stayed = [step for step in steps if step.verb == ERASE and any(tree.walk(step.path))]
-    done = [step for step in steps if step not in stayed]
-    if stayed and any(tree.file(t.path) for session in target.sessions for t in session.stored):
-        gone = [step for step in done if step.verb == ERASE]
-        return Outcome(gone, [(step, "The client left it in place") for step in stayed])
-    left = [s for s in leftovers if os.path.lexists(index.locate(s.path, s.kept))]
-    notes = [f"The client left {step.path} in place." for step in stayed]
-    notes += (
+    undone = [step for step in steps if _is_undone(index, target, step, before)]
+    done = [step for step in steps if step not in undone]
+    failed = [(step, "The client left it in place") for step in undone]
+    own = (t for session in target.sessions for t in session.stored)
+    if any(tree.file(t.path) for t in own if t.address.folder in target.folders):
+        return Outcome(done, failed)  # the sessions are still there, and need their side files
+    notes = [
         f"Survives: {entry}/ holds {what}."
         for entry, what in _SHARED_LEFTOVERS.items()
         if tree.folder(entry).count
+    ]
+    left = [step for step in leftovers if os.path.lexists(index.locate(step.path, step.kept))]
+    return Outcome(done, failed, notes, _plan_leftovers(index, left) if left else None)
+
+
+def _plan_leftovers(index: Index, steps: list[Step]) -> Plan:
+    refuse_links(index, steps)
+    return Plan(
+        action="leftovers",
+        title="Remove what survived the purge",
+        steps=steps,
+        execute=partial(remove, index, steps),
+        warnings=[FOR_GOOD],
+        phrase=f"delete {len(steps)}",
     )
-    warnings = ["Nothing goes to the trash. This cannot be undone."]
-    sequel = removal(index, "leftovers", "Remove what survived the purge", left, warnings=warnings)
-    return Outcome(done, (), notes, sequel if left else None)
 
 
-def plan_purge(index: Index, given: str | None, with_leftovers: bool = False) -> Plan:
+def _phrase(target: _Target) -> str:
+    """With the project's name, if that can be typed on any keyboard."""
+    if not target.path:
+        return f"purge all {len(target.sessions)}"
+    name = re.split(r"[/\\]", target.path)[-1]
+    return f"purge {name if re.fullmatch(r'[!-~]{1,40}', name) else len(target.sessions)}"
+
+
+def plan_purge(
+    index: Index, given: str | None, with_leftovers: bool = False, overruled: Overruled = ()
+) -> Plan:
     """For the project at a path, or for all with None."""
     require_store(index)
     if not index.store.machine:
         config_dir(index.store)
-    target = _target(index, "" if given is None else _project_path(index, given))
+    target = _target(index, "" if given is None else _project_path(index, given), overruled)
     steps, leftovers = list(_steps(index, target)), _leftovers(index, target)
     refuse_links(index, [step for step in steps if step.verb == ERASE])
     nested = sorted({s.project for s in target.sessions if target.path} - {target.path})
     warnings = [f"The project {path} lies inside it, and goes too." for path in nested]
     warnings.append("The client's purge puts nothing in the trash. This cannot be undone.")
+    if not with_leftovers:
+        warnings += unkept_warnings(index, target.sessions)
+    warnings += overruling_warnings(index, target.sessions)
     kinds = "" if with_leftovers else ", ".join(sorted({step.note for step in leftovers}))
     notes = [f"The client leaves these, which can be removed afterwards: {kinds}."] if kinds else []
     try:
@@ -225,12 +281,24 @@ def plan_purge(index: Index, given: str | None, with_leftovers: bool = False) ->
         obstacle = str(refusal)
 
     def execute(progress: Progress) -> Outcome:
-        outcome = _execute(index, target, steps, leftovers)
+        outcome = _execute(index, target, steps, leftovers, progress)
         if not (with_leftovers and outcome.sequel):
             return outcome
         rest = outcome.sequel.execute(progress)
-        return Outcome([*outcome.done, *rest.done], rest.failed, outcome.notes)
+        return rest._replace(
+            done=[*outcome.done, *rest.done],
+            failed=[*outcome.failed, *rest.failed],
+            notes=outcome.notes,
+        )
 
-    title = f"Purge {target.path or 'all projects'}"
-    shown = [*steps, *leftovers] if with_leftovers else steps
-    return Plan("purge", title, shown, execute, notes, warnings, obstacle, None, target.sessions)
+    return Plan(
+        action="purge",
+        title=f"Purge {target.path or 'all projects'}",
+        steps=[*steps, *leftovers] if with_leftovers else steps,
+        execute=execute,
+        notes=notes,
+        warnings=warnings,
+        obstacle=obstacle,
+        sessions=target.sessions,
+        phrase=_phrase(target),
+    )

@@ -7,15 +7,15 @@ import sqlite3
 import stat
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from claude_tui.errors import Refusal, reason
 from claude_tui.index.index import Index
 from claude_tui.own_folders import make_private
-from claude_tui.store.files import open_regular
-from claude_tui.store.layout import PARTIAL, lineage
+from claude_tui.store.files import is_prefix
+from claude_tui.store.layout import EARLIER_COPY, PARTIAL, lineage
 
-_BLOCK = 1 << 20
 _LOCK_PATIENCE = 120  # seconds
 
 
@@ -76,13 +76,22 @@ def copy(source: str, target: str, keep_mtime: bool, overwrite: bool) -> None:
             flush(partial)  # a power cut must not leave less than there was
 
 
-def is_prefix(shorter: str, longer: str) -> bool:
-    """Whether the second file begins with all of the first."""
-    with open_regular(shorter) as first, open_regular(longer) as second:
-        while block := first.read(_BLOCK):
-            if second.read(len(block)) != block:
-                return False
-    return True
+def name_aside(path: str) -> str:
+    """A free name for an earlier version of a kept file, such as `plan.kept-1.md`."""
+    stem, extension = os.path.splitext(path)
+    names = (f"{stem}{EARLIER_COPY}{number}{extension}" for number in count(1))
+    return next(name for name in names if not os.path.lexists(name))
+
+
+def merge(source: str, target: str) -> None:
+    """Moves a kept file to a name that may be taken, and loses nothing of either."""
+    make_private(os.path.dirname(target))
+    if not os.path.lexists(target) or is_prefix(target, source):
+        os.replace(source, target)
+    elif is_prefix(source, target):
+        os.unlink(source)
+    else:
+        os.rename(source, name_aside(target))
 
 
 def remove(path: str) -> None:

@@ -13,8 +13,9 @@ from claude_tui.index.catalog import Scope
 from claude_tui.index.index import Index
 from claude_tui.progress import Progress
 from claude_tui.reports.retention import Outlook, overrides, policy_of, supposing
+from claude_tui.reports.unkept import unkept_warnings
 from claude_tui.store.files import read_whole
-from claude_tui.store.settings import KEY, with_days
+from claude_tui.store.settings import DEFAULT_DAYS, KEY, with_days
 from claude_tui.words import counted
 
 DUE = "due"
@@ -66,6 +67,7 @@ def plan_retention(index: Index, days: int) -> Plan:
         sessions = counted(len(loss.sessions), "session")
         lost = f"{counted(len(due), 'file')}, with the transcripts of {sessions}"
         warnings.append(f"The client's next sweep then deletes {lost}.")
+        warnings += unkept_warnings(index, loss.sessions)
     notes = [] if due else ["Nothing is due for deletion afterwards."]
     keeping = plan_keep(index, outlook.sessions_touched(loss))
 
@@ -73,8 +75,14 @@ def plan_retention(index: Index, days: int) -> Plan:
         with safe_files.exclusive(index):
             return run_steps([change], lambda _: _write(path, before, after), progress)
 
-    title = f"Keep history for {counted(days, 'day')}"
-    precaution = keeping if keeping.steps else None
+    is_shorter = days < (now.user.days or DEFAULT_DAYS) or outlook.policy.days < now.days
     return Plan(
-        "retention", title, [change, *sorted(due)], execute, notes, warnings, "", precaution
+        action="retention",
+        title=f"Keep history for {counted(days, 'day')}",
+        steps=[change, *sorted(due)],
+        execute=execute,
+        notes=notes,
+        warnings=warnings,
+        precaution=keeping if keeping.steps else None,
+        phrase=f"delete after {counted(days, 'day')}" if is_shorter or now.paused else "",
     )

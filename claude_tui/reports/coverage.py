@@ -3,9 +3,11 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from claude_tui.index.archives import unclaimed_archives
 from claude_tui.index.catalog import Problem, Scope
 from claude_tui.index.index import Index
 from claude_tui.index.placing import path_in_records
+from claude_tui.reports.problems import unread_files
 from claude_tui.reports.records import Listing
 from claude_tui.store.config import ProjectEntry
 from claude_tui.store.layout import PROJECTS, PROMPT_LOG
@@ -56,8 +58,19 @@ def coverage(index: Index, scope: Scope) -> Coverage:
     )
 
 
+def archive_problems(index: Index) -> list[Problem]:
+    """The archives that belong to no store, whose sessions are therefore shown nowhere."""
+    if index.store.lone_file:
+        return []
+    why = (
+        "An archive whose store is gone or has moved. Open that store where it is now. If it is "
+        f"this one, move the archive's contents into {index.archive}"
+    )
+    return [Problem(str(path), why) for path in unclaimed_archives(index.store, index.own)]
+
+
 def faults(index: Index, scope: Scope) -> list[Problem]:
-    """Folders from no known path, damaged lines, and what cannot be read."""
+    """Folders from no known path, damaged lines, what cannot be read, and stray archives."""
     unknown = coverage(index, scope).unknown_folders
     found = [Problem(f"{PROJECTS}/{name}", "No known path gives this folder") for name in unknown]
     damaged = [f"{line.transcript.path}:{line.line}" for line in Listing(index, scope, DAMAGED)]
@@ -66,5 +79,6 @@ def faults(index: Index, scope: Scope) -> list[Problem]:
     return [
         *found,
         *(Problem(place, "Damaged line") for place in damaged),
-        *index.catalog.problems(),
+        *unread_files(index, scope),
+        *(archive_problems(index) if scope.is_store else ()),
     ]

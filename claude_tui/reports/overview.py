@@ -19,6 +19,7 @@ class Overview(NamedTuple):
     damaged_lines: int
     sessions: int
     kept_sessions: int
+    kept_in_part_sessions: int
     types: list[TypeTotal]
 
 
@@ -41,5 +42,6 @@ def overview(index: Index, scope: Scope) -> Overview:
         sum(transcript.facts.damaged for transcript in transcripts),
         sum(not session.is_swept for session in sessions),
         sum(session.is_kept for session in sessions),
+        sum(session.is_kept_in_part for session in sessions),
         type_totals(index, [transcript.id for transcript in transcripts]),
     )

@@ -51,10 +51,9 @@ def policy_of(catalog: Catalog) -> Policy:
 
 def all_doomed(catalog: Catalog) -> list[Doomed]:
     """Oldest first."""
-    desktop = {t.path for t in catalog.transcripts.values() if t.facts.is_desktop}
     found = list(doomed_outside_projects(catalog.tree, catalog.running))
     for name, folder in catalog.tree.folder(PROJECTS).folders.items():
-        found += doomed_in_project(name, folder, desktop)
+        found += doomed_in_project(name, folder, catalog.desktop)
     return sorted(found, key=_SINCE)
 
 
@@ -173,9 +172,15 @@ def last_sweep(index: Index) -> float:
 
 def overrides(policy: Policy, days: int) -> list[str]:
     """The files that would override the user's setting of `days`, in words."""
-    if managed := policy.managed:
-        return [f"{managed.path} overrides this with {counted(policy.days, 'day')}."]
-    return [
+    verb = "overrides" if policy.is_surely_managed else "may override"
+    managed = [
+        f"{settings.path} {verb} this with {counted(settings.days, 'day')}."
+        for settings in policy.managed
+        if settings.days
+    ]
+    if policy.is_surely_managed:
+        return managed
+    return managed + [
         f"{project.path} overrides this with {counted(project.days, 'day')} for launches there"
         + (", and those sweep the whole store." if project.days < days else ".")
         for project in policy.projects

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from claude_tui.actions.delete import plan_delete
+from claude_tui.actions.delete import DeleteOptions, plan_delete
 from claude_tui.errors import Refusal
 from claude_tui.progress import unwatched
 from tests.actions.test_keep_and_restore import data, full_session
@@ -45,7 +45,7 @@ def test_a_shared_plan_and_the_kept_copy_stay_unless_asked(home, cli):
 def test_a_live_session_is_refused_also_if_it_wakes_after_the_plan(home, cli):
     script, index = full_session(home), home.index()
     plan, before = (
-        plan_delete(index, [index.catalog.sessions[script.session]], True),
+        plan_delete(index, [index.catalog.sessions[script.session]], DeleteOptions(permanent=True)),
         data(home.root),
     )
     held = home.put("sessions/1.json", {"pid": os.getpid(), "sessionId": script.session})

@@ -9,7 +9,15 @@ from tests.actions.test_keep_and_restore import data, full_session
 PURGING = """
 name = ''.join(c if c.isalnum() else '-' for c in sys.argv[3])
 folder = os.path.expanduser('~/.claude/projects/') + name
-shutil.rmtree(folder) if '--yes' in sys.argv else print('  dir:    ' + folder)
+if '--yes' not in sys.argv:
+    sys.exit(print('  dir:    ' + folder))
+ids = [file.removesuffix('.jsonl') for file in os.listdir(folder)]
+shutil.rmtree(folder)
+os.chdir(os.path.expanduser('~/.claude'))
+for side in (f'{entry}/{id}' for entry in ('file-history', 'tasks') for id in ids):
+    shutil.rmtree(side, ignore_errors=True)
+others = [line for line in open('history.jsonl') if json.loads(line)['project'] != sys.argv[3]]
+open('history.jsonl', 'w').writelines(others)
 """
 
 
@@ -127,3 +135,25 @@ def test_resuming_a_swept_session_restores_it_first(home, cli):
     assert (cli("resume", script.session).code, calls()) == (1, [])
     assert (cli("resume", script.session, "--yes").code, len(calls())) == (0, 1)
     assert (home.root / script.path).exists()
+
+
+def test_a_stray_config_inside_the_default_store_is_ignored(home, cli):
+    script, calls = home.session(), home.fake_claude()
+    home.configure(numStartups=5)
+    home.put(".claude.json", {"numStartups": 1})
+    for store in ([], ["--store", home.root]):
+        assert cli.json("report", *store)["launches"] == 5
+        cli("resume", script.session, *store)
+    assert [call[2] for call in calls()] == [None, None]
+
+
+def test_the_variable_is_passed_on_exactly_as_it_was_given(home, cli, monkeypatch):
+    script, calls = home.session(), home.fake_claude()
+    given = [f"{home.root}/", f"{home.path}//app/../.claude"]
+    for text in (*given, ".claude"):
+        monkeypatch.setenv("CLAUDE_CONFIG_DIR", text)
+        cli("resume", script.session)
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", given[0])
+    cli("resume", script.session, "--store", home.root)
+    # From the session's directory, the relative one would name another store.
+    assert [call[2] for call in calls()] == [*given, str(home.root), given[0]]
