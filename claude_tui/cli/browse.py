@@ -36,7 +36,7 @@ def browse(call: Call, target: str | None) -> None:
     """Open the browser. This is what happens with no command."""
     file = call.use_file(target) if target else None
     if call.is_filtered:
-        index, scope = call.index, call.scope
+        index, scope = call.index.unpinned(), call.scope
     else:
         index, scope = call.open(call.store), Scope()
         index.glance()
@@ -66,6 +66,7 @@ def _run(call: Call, index: Index, scope: Scope) -> bool:
     if call.demo:
         from claude_tui.demo.live import appending
     app = BrowserApp(index, scope, call.reveal)
+    app.browser.view.mask.known = call.secrets_around()
     with appending(call.demo) if call.demo else nullcontext():
         wants_demo = app.run()
     if app.return_code:

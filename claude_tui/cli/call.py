@@ -1,7 +1,7 @@
 """The options that commands share, and the open store that they stand for."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,14 +15,18 @@ from claude_tui.index.catalog import Scope, Session
 from claude_tui.index.index import Index
 from claude_tui.index.transcript import Transcript
 from claude_tui.own_folders import OwnFolders
+from claude_tui.reports.problems import problem_lines, unread_files
 from claude_tui.store.files import open_regular
 from claude_tui.store.folder_names import native
 from claude_tui.store.layout import is_session_id
 from claude_tui.store.location import Store, find_store, store_holding
+from claude_tui.store.status_files import StatusFile
 
 if TYPE_CHECKING:
     from claude_tui.demo.store import Demo
+    from claude_tui.masking import KnownSecrets
     from claude_tui.render.view import View
+    from claude_tui.search.store_masker import StoreMasker
 
 
 def complete_session(context: click.Context, _: click.Parameter, start: str) -> list[str]:
@@ -45,6 +49,11 @@ _OPTIONS = {
     "json": click.option("--json", is_flag=True, help="Print JSON."),
     "dry_run": click.option("--dry-run", is_flag=True, help="Only show the plan."),
     "yes": click.option("--yes", "-y", is_flag=True, help="Do not ask."),
+    "assume_ended": click.option(
+        "--assume-ended",
+        is_flag=True,
+        help="Overrule status files whose process cannot be seen from here.",
+    ),
     "store": click.option(
         "--store",
         type=click.Path(),
@@ -70,7 +79,8 @@ class Call:
         self.period = f"since {given['since']}" if given.get("since") else "all time"
         # Set by a command that has no need of side files' sizes, or of the retention period.
         self.transcripts_only = False
-        if given["store"] and given["demo"]:
+        self._store_around: Store | None = None  # the user's, when a file was named
+        if given["store"] is not None and given["demo"]:
             raise click.UsageError("--store and --demo exclude each other.")
         try:
             self.since = self.clock.parse(given["since"]) if given.get("since") else 0
@@ -97,6 +107,7 @@ class Call:
         """If the target names a file, its id. One outside the store becomes a store of its own."""
         if not (target.endswith(".jsonl") or os.sep in target or os.path.isfile(target)):
             return None
+        self._store_around = self.store
         self.store, path = store_holding(Path(target), self.store)
         try:
             open_regular(target).close()
@@ -108,6 +119,10 @@ class Call:
         own = OwnFolders.inside(store.machine) if store.machine else OwnFolders.of_user()
         index = Index(store, own, self.clock)
         self._context.call_on_close(index.close)
+        if not store.lone_file and os.path.isdir(index.archive.parent):
+            from claude_tui.actions.archive_upkeep import reclaim_archives
+
+            reclaim_archives(index)
         return index
 
     @cached_property
@@ -122,15 +137,49 @@ class Call:
             index.sync(progress, self.transcripts_only)
         if index.upkeep.notice:
             tell(index.upkeep.notice)
-        for path, why in index.catalog.problems() if self._context.info_name != "check" else ():
-            tell(f"{path} cannot be read: {why}")
-        return index
+        if self._context.info_name != "check":
+            for line in problem_lines(unread_files(index, Scope())):
+                tell(line)
+        return index.pinned()
+
+    @cached_property
+    def mask(self) -> "StoreMasker":
+        from claude_tui.search.store_masker import StoreMasker
+
+        mask = StoreMasker(self.reveal)
+        mask.before_first_use = self._audit
+        return mask
+
+    def _audit(self) -> None:
+        index = self.index.pinned()  # the command's own catalog stays as it is
+        with ProgressLine("Looking for secrets to mask") as progress:
+            if self.transcripts_only:
+                index.sync(progress)
+            self.mask.audit(index, progress)
+        self.mask.known |= self.secrets_around()
+
+    def secrets_around(self) -> "KnownSecrets":
+        """For a file outside the store: the store's secrets, which it may hold too."""
+        from claude_tui.search.store_masker import StoreMasker
+
+        mask, store = StoreMasker(), self._store_around
+        if store and self.store.lone_file and os.path.isdir(store.root):
+            index = self.open(store)
+            with ProgressLine("Looking for secrets to mask") as progress:
+                index.sync(progress)
+                mask.audit(index, progress)
+        return mask.known
+
+    @property
+    def overruled(self) -> Sequence[StatusFile]:
+        return self.index.catalog.status_files if self._given.get("assume_ended") else ()
 
     @cached_property
     def view(self) -> "View":
         from claude_tui.render.view import View
 
-        view = View(self.index, self.reveal)
+        view = View(self.index)
+        view.mask = self.mask
         view.since, view.period = self.since, self.period
         return view
 
@@ -144,8 +193,11 @@ class Call:
         if not (given := self._given.get("project")):
             return Scope()
         full = os.path.expanduser(given)
+        catalog = self.index.catalog
         for path in (native(given), os.path.abspath(full), os.path.realpath(full)):
-            if path in self.index.catalog.projects or self._is_logged("project", path):
+            if path in catalog.projects or self._is_logged("project", path):
+                return Scope(project=path)
+            if catalog.sessions_with_a_copy_in(path):
                 return Scope(project=path)
         raise Refusal(f"{given} is no project of this store. `claude-tui projects` lists them.")
 
@@ -161,6 +213,16 @@ class Call:
             self._context.exit(1)
 
 
+def _refuse_empty(given: dict[str, Any]) -> None:
+    """A script's unset variable must not mean "none", which can stand for the whole store."""
+    for parameter in click.get_current_context().command.params:
+        value = given.get(parameter.name or "")
+        values = value if isinstance(value, tuple) else (value,)
+        is_query = parameter.metavar == "QUERY"
+        if not is_query and any(isinstance(each, str) and not each.strip() for each in values):
+            raise click.BadParameter("It is empty.", param=parameter)
+
+
 def command(*options: str) -> Callable[[Callable[..., None]], click.Command]:
     """A command that takes these shared options as well as the store's, and gets a Call."""
     names = [name for name in _OPTIONS if name in (*options, "store", "demo")]
@@ -168,6 +230,7 @@ def command(*options: str) -> Callable[[Callable[..., None]], click.Command]:
     def decorate(function: Callable[..., None]) -> click.Command:
         @wraps(function)
         def run(**given: Any) -> None:
+            _refuse_empty(given)
             function(Call({name: given.pop(name) for name in names}), **given)
 
         made = click.command(function.__name__)(run)

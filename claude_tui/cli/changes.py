@@ -2,9 +2,9 @@
 
 import click
 
-from claude_tui.cli.acting import act, agrees, execute, show_plan
+from claude_tui.cli.acting import act
 from claude_tui.cli.call import ACTING, Call, command, complete_session
-from claude_tui.cli.output import print_json, tell, write
+from claude_tui.cli.output import print_json, write
 from claude_tui.index.catalog import Session
 from claude_tui.render.sanitise import one_line
 
@@ -15,8 +15,9 @@ def _named(call: Call, ids: tuple[str, ...]) -> list[Session]:
     """Those named, or else all of the project that is."""
     if (ids and call.is_filtered) or not (ids or call.is_filtered):
         raise click.UsageError("Name sessions, or else a project with --project.")
-    found = map(call.session, ids) if ids else call.index.catalog.members(call.scope)
-    return list({session.id: session for session in found}.values())
+    if not ids:
+        return call.index.catalog.sessions_with_a_copy_in(call.scope.project)
+    return list({session.id: session for session in map(call.session, ids)}.values())
 
 
 @command("project", *ACTING)
@@ -43,31 +44,33 @@ def keep(
         sessions = expiring_sessions(call.index, call.scope, expiring)
     else:
         sessions = call.index.catalog.members(call.scope) if everything else _named(call, ids)
-    act(call, plan_keep(call.index, sessions), asks=False, quiet=quiet)
+    whole_store = not ids and call.scope.is_store
+    act(call, plan_keep(call.index, sessions, whole_store), asks=False, quiet=quiet)
 
 
-@command(*ACTING)
+@command(*ACTING, "assume_ended")
 @click.argument("ids", metavar="SESSION...", nargs=-1, required=True)
 def restore(call: Call, ids: tuple[str, ...]) -> None:
     """Put kept sessions back into the store, never over newer data."""
     from claude_tui.actions.restore import plan_restore
 
-    act(call, plan_restore(call.index, _named(call, ids)))
+    act(call, plan_restore(call.index, _named(call, ids), call.overruled))
 
 
-@command("project", *ACTING)
+@command("project", *ACTING, "assume_ended")
 @_SESSIONS
 @click.option("--permanent", is_flag=True, help="Skip the trash.")
 @click.option("--kept", is_flag=True, help="Delete the kept copies too.")
 def delete(call: Call, ids: tuple[str, ...], permanent: bool, kept: bool) -> None:
     """Move sessions and their side files to the trash."""
-    from claude_tui.actions.delete import plan_delete
+    from claude_tui.actions.delete import DeleteOptions, plan_delete
 
     sessions = _named(call, ids)
-    act(call, plan_delete(call.index, sessions, permanent, kept))
+    options = DeleteOptions(permanent, kept, call.scope.project, call.overruled)
+    act(call, plan_delete(call.index, sessions, options))
 
 
-@command(*ACTING)
+@command(*ACTING, "assume_ended")
 @click.argument("path", type=click.Path(), required=False)
 @click.option("--all", "everything", is_flag=True, help="Purge every project.")
 @click.option(
@@ -79,16 +82,10 @@ def purge(call: Call, path: str | None, everything: bool, leftovers: bool) -> No
 
     if bool(path) == everything:
         raise click.UsageError("Give either PATH or --all.")
-    outcome = act(call, plan_purge(call.index, path or None, leftovers))
-    if outcome and (sequel := outcome.sequel):
-        show_plan(call, sequel)
-        if agrees(call, "Remove these too?"):
-            call.end(not execute(sequel).failed)
-        else:
-            tell("What survived was left in place, at the paths above.")
+    act(call, plan_purge(call.index, path, leftovers, call.overruled))
 
 
-@command(*ACTING)
+@command(*ACTING, "assume_ended")
 @click.argument("session", shell_complete=complete_session)
 def resume(call: Call, session: str) -> None:
     """Start `claude --resume` in the session's own directory. A swept one is restored first."""
@@ -104,7 +101,7 @@ def resume(call: Call, session: str) -> None:
         "command": ["claude", *arguments],
     }
     if found.is_swept:
-        act(call, plan_restore(index, [found]), more_json=as_json)
+        act(call, plan_restore(index, [found], call.overruled), more_json=as_json)
     elif call.json:
         print_json(as_json)
     if call.dry_run and not call.json:

@@ -3,8 +3,16 @@
 import click
 
 from claude_tui.cli.call import SCOPED, Call, command
-from claude_tui.cli.output import print_json, print_sections, print_sheet, tell, write
+from claude_tui.cli.output import (
+    print_json,
+    print_sections,
+    print_sheet,
+    problems_json,
+    tell,
+    write,
+)
 from claude_tui.render.sanitise import one_line
+from claude_tui.reports.problems import unread_files
 from claude_tui.store.record_types import DAMAGED
 
 
@@ -46,6 +54,7 @@ def report(call: Call) -> None:
                 "types": {t.kind.type: t.records for t in found.types if t.kind.type != DAMAGED},
             },
             "kept_sessions": found.kept_sessions,
+            "kept_in_part_sessions": found.kept_in_part_sessions,
             "growth": {"bytes_per_day": round(growth(index, scope).bytes_per_day)},
             "prompt_log": {
                 "prompts": log.prompts,
@@ -53,7 +62,7 @@ def report(call: Call) -> None:
                 "transcripts_without_prompt": len(log.unlogged),
                 "sessions_without_transcript": len(log.gone),
             },
-            "problems": [{"file": path, "reason": why} for path, why in catalog.problems()],
+            "problems": problems_json(unread_files(index, scope)),
         }
     )
 
@@ -87,10 +96,9 @@ def projects(call: Call) -> None:
 @command(*SCOPED, "since", "reveal", "json")
 def sessions(call: Call) -> None:
     """The sessions, newest first."""
-    from claude_tui.masking import Masker
     from claude_tui.render.titles import title_line
 
-    index, clock, catalog, mask = call.index, call.clock, call.index.catalog, Masker(call.reveal)
+    index, clock, catalog, mask = call.index, call.clock, call.index.catalog, call.mask
     found = [s for s in catalog.conversations(call.scope) if s.updated >= call.since]
     if call.json:
         rows = (
@@ -106,6 +114,7 @@ def sessions(call: Call) -> None:
                 "expires": clock.iso(catalog.expiry(session)),
                 "live": catalog.is_live(session, clock.now()),
                 "kept": session.is_kept,
+                "kept_in_part": session.is_kept_in_part,
                 "swept": session.is_swept,
                 "transcripts": len(session.transcripts),
             }
@@ -155,7 +164,7 @@ def check(call: Call) -> None:
 
     found = faults(call.index, call.scope)
     if call.json:
-        print_json({"problems": [{"file": path, "reason": why} for path, why in found]})
+        print_json({"problems": problems_json(found)})
     else:
         write("".join(one_line(f"{path}: {why}") + "\n" for path, why in found))
     if found:

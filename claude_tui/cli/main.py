@@ -94,6 +94,8 @@ def run() -> int:
         from claude_tui.cli.output import tell
 
         tell(f"claude-tui: {error}")
+        if isinstance(error, Refusal) and error.command_hint:
+            tell(error.command_hint)
     except Exception as error:
         from claude_tui.crash import crash_report
 

@@ -51,6 +51,10 @@ def print_json(*values: object) -> None:
     write("".join(map(json_line, values)))
 
 
+def problems_json(problems: Iterable[tuple[str, str]]) -> list[dict[str, str]]:
+    return [{"file": path, "reason": why} for path, why in problems]
+
+
 @cache
 def has_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR")

@@ -16,6 +16,7 @@ from claude_tui.cli.output import (
 )
 from claude_tui.errors import Refusal
 from claude_tui.render.sanitise import clean_json
+from claude_tui.reports.problems import unread_files
 from claude_tui.store.digest import BROKEN
 
 _FORMATS = {".md": "markdown", ".html": "html", ".htm": "html"}
@@ -31,12 +32,12 @@ _FORMATS = {".md": "markdown", ".html": "html", ".htm": "html"}
 @click.option(
     "--output",
     "-o",
-    type=click.Path(path_type=Path),
+    type=click.Path(),
     metavar="FILE",
     help="Write to a file that only you can read.",
 )
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
-def show(call: Call, session: str, format: str | None, output: Path | None, force: bool) -> None:
+def show(call: Call, session: str, format: str | None, output: str | None, force: bool) -> None:
     """Export a session, or a transcript file, with its subagents. Secrets are masked."""
     from claude_tui.actions.export import Exists, write_export
     from claude_tui.masking import Masker
@@ -46,13 +47,16 @@ def show(call: Call, session: str, format: str | None, output: Path | None, forc
     found = call.index.catalog.session_of(file) if file else call.session(session)
     if not found:
         raise Refusal(f"{session} cannot be read as a transcript.")
+    for path, why in unread_files(call.index, found.scope):
+        if path == found.main.path:
+            raise Refusal(f"{session} cannot be shown: {why}.")
     mask = Masker(call.reveal)
     pieces = export(
-        call.view, found, format or _FORMATS.get(output.suffix if output else "", "text"), mask
+        call.view, found, format or _FORMATS.get(Path(output or "").suffix, "text"), mask
     )
     try:
         if output:
-            write_export(call.index, output, pieces, force)
+            write_export(call.index, Path(output), pieces, force)
         for piece in pieces:
             write(piece)
     except Exists as refusal:
@@ -62,13 +66,13 @@ def show(call: Call, session: str, format: str | None, output: Path | None, forc
 
 
 @command(*SCOPED, "since", "json")
-@click.option("--type", "kind", metavar="TYPE", default="", help="Only this type, or type/subtype.")
-def records(call: Call, kind: str) -> None:
+@click.option("--type", "kind", metavar="TYPE", help="Only this type, or type/subtype.")
+def records(call: Call, kind: str | None) -> None:
     """The records themselves, one a line, for jq. They are raw: nothing is masked."""
     from claude_tui.reports.records import Listing
 
     call.transcripts_only, found = True, 0
-    for transcript, rows, matching in Listing(call.index, call.scope, kind).by_file():
+    for transcript, rows, matching in Listing(call.index, call.scope, kind or "").by_file():
         if not kind:
             matching = [row for row in matching if not rows.flags[row] & BROKEN]
         if call.since:
@@ -87,8 +91,8 @@ def records(call: Call, kind: str) -> None:
 @click.argument("kind", metavar="[TYPE]", required=False)
 def types(call: Call, kind: str | None) -> None:
     """The record types with their counts and sizes. With TYPE, the fields of that type."""
-    from claude_tui.render.sheets.records import fields_sheet, type_table
-    from claude_tui.reports.record_types import TypeTotal, shape, type_totals
+    from claude_tui.render.sheets.records import fields_sheet, masked_shape, type_table
+    from claude_tui.reports.record_types import TypeTotal, type_totals
 
     def as_json(total: TypeTotal) -> dict[str, object]:
         row: dict[str, object] = {
@@ -104,9 +108,7 @@ def types(call: Call, kind: str | None) -> None:
     if kind and not any(total.kind.is_named(kind) for total in every):
         raise Refusal(f"No record here has the type '{kind}'. `claude-tui types` lists them.")
     with ProgressLine("Reading") as call.view.progress:
-        found = (
-            shape(call.index, call.scope, kind, call.view.progress) if kind and call.json else None
-        )
+        found = masked_shape(call.view, call.scope, kind) if kind and call.json else None
         sheet = fields_sheet(call.view, call.scope, kind) if kind and not call.json else None
     if found:
         print_json(

@@ -18,7 +18,7 @@ from claude_tui.cli.output import (
     write,
 )
 from claude_tui.errors import Refusal
-from claude_tui.masking import Masker
+from claude_tui.reports.problems import unread_files
 
 
 @command(*SCOPED, "since", "reveal", "json")
@@ -39,7 +39,7 @@ def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
     if query.is_empty:
         raise Refusal("The query is empty.")
     query = query._replace(since=max(query.since, call.since))
-    finder = Search(call.index, call.scope, query, Masker(call.reveal))
+    finder = Search(call.index, call.scope, query, call.mask)
     if not call.json:
         from claude_tui.render.hits import printed_lines
     marked = query.terms if has_colour() else ()
@@ -69,7 +69,7 @@ def search(call: Call, words: tuple[str, ...], limit: int | None) -> None:
         tell(f"Nothing found in {finder.files:,} files.")
     for hint in () if count else filter_hints(" ".join(words), call.clock):
         tell(hint)
-    if finder.problems and not count:
+    if not count and (finder.problems or unread_files(call.index, call.scope)):
         sys.exit(2)
     call.end(count)
 
@@ -101,5 +101,5 @@ def secrets(call: Call) -> None:
         for path, why in audit.problems:
             tell(f"{path} was not covered: {why}")
     else:
-        print_sheet(audit_sheet(view, audit, whole=True))
+        print_sheet(audit_sheet(view, call.scope, audit, whole=True))
     call.end(audit.leaks)

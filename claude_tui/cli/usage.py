@@ -3,8 +3,9 @@
 import click
 
 from claude_tui.cli.call import SCOPED, Call, command
-from claude_tui.cli.output import print_json, print_sheet
+from claude_tui.cli.output import print_json, print_sheet, problems_json
 from claude_tui.index.ledger import Tokens
+from claude_tui.reports.problems import unread_files
 from claude_tui.reports.usage import GROUPINGS, Slice
 from claude_tui.reports.usage import usage as usage_report
 
@@ -103,7 +104,8 @@ def usage(call: Call, topic: str, by: str) -> None:
     """Tokens and their cost at list prices; or turn latency, context, modes or tools."""
     call.transcripts_only = True
     if call.json:
-        print_json(_tokens(call, by) if topic == "tokens" else _habits(call, topic))
+        answer = _tokens(call, by) if topic == "tokens" else _habits(call, topic)
+        print_json(answer | {"problems": problems_json(unread_files(call.index, call.scope))})
     elif topic == "tokens":
         from claude_tui.render.sheets.usage import usage_sheet
 

@@ -14,7 +14,6 @@ from claude_tui.render.markdown import parser
 from claude_tui.render.sanitise import clean, one_line
 from claude_tui.render.transcript import body_of, label_of
 from claude_tui.render.view import View
-from claude_tui.search.secrets import Auditor, Findings
 from claude_tui.store.parts import Role
 from claude_tui.store.tools import Form, Panel, tool_name
 from claude_tui.words import counted
@@ -68,7 +67,7 @@ def _entry(view: View, item: Item, block: Block, mask: Masker) -> _Entry:
         ]
         panels = list(tool.panels)
     else:
-        words = [_SPEAKERS.get(part.role, ""), label_of(part)]
+        words = [_SPEAKERS.get(part.role, ""), view.mask(label_of(part))]
         words = words if any(words) else [part.role.capitalize()]
         if part.role is Role.PROMPT and item.time:
             words.append(f"{view.clock.local(item.time):%Y-%m-%d %H:%M}")
@@ -160,17 +159,15 @@ _FORMATS = {
 def export(view: View, session: Session, format: str, mask: Masker) -> Iterator[str]:
     """The session and then its subagents. `mask` ends up with the count of what it hid."""
     write = _FORMATS[format]
-    if not mask.reveal:
-        auditor = Auditor(view.index, Findings())
-        view.mask.known |= auditor.known_secrets(session.scope, view.progress)
-        mask.known = view.mask.known
+    view.mask.prepare()
+    mask.known = view.mask.known
     if format == "html":
         title = html.escape(one_line(view.title(session)))
         yield f"{_HTML_HEAD}<title>{title}</title>\n<style>{_STYLE}</style>\n"
     for transcript in session.transcripts:
         facts = [session.id, *session_facts(view, session, transcript)]
         yield write.title(one_line(view.title_of(session.scope_of(transcript))))
-        yield write.about(one_line(" · ".join(facts)))
+        yield write.about(one_line(view.mask(" · ".join(facts))))
         conversation = Conversation(view.index, transcript)
         for position in range(len(conversation)):
             view.progress(position, len(conversation))

@@ -1,5 +1,7 @@
 """An action's plan and its outcome, in words."""
 
+from collections.abc import Callable
+
 from claude_tui.actions.plan import Outcome, Plan, Step
 from claude_tui.index.catalog import Session
 from claude_tui.index.titles import SHORT_ID
@@ -7,9 +9,11 @@ from claude_tui.render.figures import size
 from claude_tui.render.lines import Line, clipped
 from claude_tui.render.sheet import Column, Prose, Section, Table, blank, heading, note, warning
 from claude_tui.render.view import View
+from claude_tui.store.layout import PROJECTS, address
 from claude_tui.words import counted
 
 _MOST_NAMED = 4
+_MOST_FAILURES = 5
 
 
 def _place(step: Step) -> str:
@@ -38,18 +42,44 @@ def _all_named(view: View, plan: Plan) -> list[Section]:
     return [heading("Sessions"), table] if _lists_all(plan) else []
 
 
-def plan_sections(view: View, plan: Plan) -> list[Section]:
-    """What is lost comes first, because the list of steps can be long."""
+def _step_table(steps: list[Step], place: Callable[[Step], str]) -> Table[Step]:
     columns: list[Column[Step]] = [
-        Column(
-            "",
-            lambda step: [(step.verb, "bold")],
-            max((len(s.verb) for s in plan.steps), default=1),
-        ),
+        Column("", lambda step: [(step.verb, "bold")], max(len(step.verb) for step in steps)),
         Column("", lambda step: size(step.bytes) if step.bytes else "", 8, right=True),
-        Column("", _place, middle=True, weight=3),
-        Column("", lambda step: [(step.note, "muted")], spare=1),
+        Column("", place, middle=True, weight=3),
     ]
+    if any(step.note for step in steps):
+        columns.append(Column("", lambda step: [(step.note, "muted")], spare=1))
+    return Table("steps", columns, steps, key=lambda step: step)
+
+
+def _folder_of(step: Step) -> str:
+    """The project folder that its file lies in, as `_place` spells it, or nothing."""
+    where = address(step.path)
+    if not (step.path.startswith(f"{PROJECTS}/") and where.folder):
+        return ""
+    return _place(step).removesuffix(where.name)
+
+
+def _by_folder(steps: list[Step]) -> list[Section]:
+    """Each project folder's name whole, above its files. Cut to fit, two folders can look alike."""
+    groups: dict[str, list[Step]] = {}
+    for step in steps:
+        groups.setdefault(_folder_of(step), []).append(step)
+    elsewhere = groups.pop("", [])
+    sections: list[Section] = []
+    for folder, own in groups.items():
+        sections.append(note(f"In {folder}", "muted"))
+        sections.append(_step_table(own, lambda step: address(step.path).name))
+    if elsewhere and groups:
+        sections.append(note("Elsewhere", "muted"))
+    if elsewhere:
+        sections.append(_step_table(elsewhere, _place))
+    return sections
+
+
+def plan_sections(view: View, plan: Plan, whole_paths: bool = False) -> list[Section]:
+    """What is lost comes first, because the list of steps can be long."""
     # A step that is not about a file's bytes needs all its words.
     worded = [step for step in plan.steps if step.verb in ("set", "edit", "filter")]
     listed = [step for step in plan.steps if step.verb not in ("set", "edit", "filter")]
@@ -61,21 +91,35 @@ def plan_sections(view: View, plan: Plan) -> list[Section]:
         *(note(text, "muted") for text in plan.notes),
         *[blank] * bool(plan.steps),
         *(note([(step.verb, "bold"), (f" {step.path}: {step.note}", "")]) for step in worded),
-        Table(
-            "steps",
-            columns if any(step.note for step in listed) else columns[:3],
-            listed,
-            key=lambda step: step,
-        ),
+        *([_step_table(listed, _place)] if whole_paths and listed else _by_folder(listed)),
         *_all_named(view, plan),
     ]
 
 
+def resume_sections(view: View, session: Session, directory: str) -> list[Section]:
+    line = _session_line(view, session)
+    sections: list[Section] = [
+        note([("Resume in claude", "bold"), (f"  in {view.project_name(directory)}", "muted")]),
+        lambda width: [clipped(line, width)],
+    ]
+    if view.catalog.is_live(session, view.clock.now()):
+        sections.append(warning("It is live. Two of claude in one session hide each other's work."))
+    return sections
+
+
 def outcome_text(plan: Plan, outcome: Outcome) -> str:
     done = f"{counted(len(outcome.done), 'step')}, {size(sum(step.bytes for step in outcome.done))}"
-    if not outcome.failed:
+    if outcome.is_complete and not outcome.done:
+        return "There was nothing to do."
+    if outcome.is_complete:
         return "\n".join((f"Done: {plan.title} ({done}).", *outcome.notes))
-    failures = [f"Could not {step.verb} {_place(step)}: {why}." for step, why in outcome.failed]
-    more = [f"{len(failures) - 5:,} more failed."] * (len(failures) > 5)
-    summary = f"Stopped after {done}. Every file is whole, and it is safe to run this again."
-    return "\n".join((*failures[:5], *more, summary))
+    lines = [f"Could not {step.verb} {_place(step)}: {why}." for step, why in outcome.failed]
+    if len(lines) > _MOST_FAILURES:
+        lines[_MOST_FAILURES:] = [f"{len(lines) - _MOST_FAILURES:,} more failed."]
+    if outcome.done:
+        lines.append(
+            f"Stopped after {done}. Every file is whole, and it is safe to run this again."
+        )
+    else:
+        lines.append("Stopped before any step was done.")
+    return "\n".join(lines)

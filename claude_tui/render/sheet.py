@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import accumulate
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from claude_tui.index.catalog import Scope
 from claude_tui.render.lines import (
     Line,
     as_line,
@@ -52,6 +53,7 @@ class Table(NamedTuple, Generic[T]):
     copy: Callable[[T], str] | None = None
     detail: Callable[[T], str] = lambda row: ""  # for the chosen row, what a column has no room for
     position_of: Callable[[Hashable], int | None] | None = None  # for rows too many to look through
+    whole: Callable[[T], Scope | None] = lambda row: None  # for a row that is a project, or all
 
     @property
     def has_header(self) -> bool:

@@ -102,7 +102,7 @@ def _typed(part: Part, time: float, look: Look) -> list[Piece]:
 
 def _notice(part: Part, look: Look) -> list[Piece]:
     mark, style, _ = _NOTICES[part.role]
-    style, label, body = "bad" if part.failed else style, label_of(part), body_of(part)
+    style, label, body = "bad" if part.failed else style, look.mask(label_of(part)), body_of(part)
     head = [(f"{mark} ", style), (label, style)]
     if not body or not (look.is_open or part.role is Role.ERROR):
         preview = look.mask(body, 0, _PREVIEW)

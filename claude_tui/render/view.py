@@ -7,23 +7,23 @@ from typing import TYPE_CHECKING, TypeVar
 from claude_tui.clock import Clock
 from claude_tui.index.catalog import Catalog, Scope, Session
 from claude_tui.index.index import Index
-from claude_tui.masking import Masker
 from claude_tui.progress import Progress, unwatched
 from claude_tui.render.lines import Line
 from claude_tui.render.titles import title_line
+from claude_tui.search.store_masker import StoreMasker
 
 if TYPE_CHECKING:
     from claude_tui.render.sheet import Sort, Table
 
 T = TypeVar("T")
-LIVE, EXPIRING, KEPT, MARKED = "●", "◷", "◆", "✓"
+LIVE, EXPIRING, KEPT, KEPT_IN_PART, MARKED = "●", "◷", "◆", "◇", "✓"
 PERIOD, WHAT_IF, FILTER, INSPECTOR = "period", "what if", "filter", "inspector"
 
 
 class View:
     def __init__(self, index: Index, reveal: bool = False) -> None:
         self.index = index
-        self.mask = Masker(reveal)
+        self.mask = StoreMasker(reveal)
         self.progress: Progress = unwatched
         self.sorts: Mapping[str, Sort] = {}  # by the name of the table
         self.marked: frozenset[str] = frozenset()
@@ -78,4 +78,7 @@ class View:
             return [(LIVE, "good")]
         if session.is_kept:
             return [(KEPT, "muted" if session.is_swept else "accent")]
-        return [(EXPIRING, "warn")] if catalog.is_expiring(session, now) else [(" ", "")]
+        is_expiring = catalog.is_expiring(session, now)
+        if session.is_kept_in_part:
+            return [(KEPT_IN_PART, "warn" if is_expiring else "accent")]
+        return [(EXPIRING, "warn")] if is_expiring else [(" ", "")]

@@ -25,6 +25,7 @@ class Target(NamedTuple):
     path: str
     size: int
     is_json: bool
+    start: int = 0  # what lies before it is not scanned
 
 
 class Scanner:
@@ -40,7 +41,7 @@ class Scanner:
         Closing the iterator stops the threads.
         """
         tasks = list(_bundles(files))
-        if sum([file.size for file in files]) > _WORTH_THREADS * len(files):
+        if sum([file.size - file.start for file in files]) > _WORTH_THREADS * len(files):
             bundles = map_with_helper(self._bundle, tasks)
         else:
             bundles = (self._bundle(task) for task in tasks)
@@ -55,7 +56,8 @@ class Scanner:
         found: list[list[Span] | OSError] = []
         for file, base in stretches:
             # Shifted by the reach, so that reading begins at the base, which is on a page.
-            start, stop = base and base + self._reach, base + _STRETCH + self._reach
+            start = base if base == file.start else base + self._reach
+            stop = base + _STRETCH + self._reach
             try:
                 found.append(list(self.spans(file, start, stop)))
             except OSError as error:
@@ -97,7 +99,7 @@ def sample_of(files: Sequence[Target]) -> bytes:
     """Small pieces, evenly spread over the files."""
     step = max(_SAMPLE_SIZE, sum([file.size for file in files]) // _SAMPLES)
     pieces, start = [], 0
-    for path, size, _ in files:
+    for path, size, *_ in files:
         if start < size:
             with suppress(OSError), open_raw(path) as file:  # the scan will report it
                 for offset in range(start, size, step):
@@ -114,7 +116,7 @@ def _or_raise(found: list[Span] | OSError) -> list[Span]:
 
 
 def _starts(file: Target) -> range:
-    return range(0, max(1, file.size), _STRETCH)
+    return range(file.start, max(file.start + 1, file.size), _STRETCH)
 
 
 def _bundles(files: Sequence[Target]) -> Iterator[list[tuple[Target, int]]]:

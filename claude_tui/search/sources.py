@@ -10,13 +10,13 @@ from claude_tui.index.index import Index
 from claude_tui.index.rows import Rows
 from claude_tui.index.transcript import Transcript
 from claude_tui.search.scanner import Target
+from claude_tui.store.files import is_text
 from claude_tui.store.layout import PROJECTS, SPILLS
 from claude_tui.store.lines import Span
 from claude_tui.store.parts import Part, Role
 from claude_tui.store.tree import File
 
 _WINDOW = 30_000_000  # bytes
-_NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf")
 
 
 class Source(NamedTuple):
@@ -33,10 +33,6 @@ class Source(NamedTuple):
     def target(self, index: Index) -> Target:
         is_json = self.transcript is not None or self.path.endswith(".json")
         return Target(index.locate(self.path, self.kept), self.file.size, is_json)
-
-
-def is_text(path: str) -> bool:
-    return not path.lower().endswith(_NOT_TEXT)
 
 
 def _spills(catalog: Catalog) -> dict[str, dict[str, Source]]:

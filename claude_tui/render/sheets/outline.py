@@ -1,6 +1,6 @@
 """The prompts and commands of one transcript, to jump by."""
 
-from functools import cache
+from functools import lru_cache
 
 from claude_tui.conversation.conversation import Conversation
 from claude_tui.render.figures import exact_time
@@ -10,12 +10,15 @@ from claude_tui.render.view import View
 from claude_tui.store.parts import Role
 
 _SHOWN = 300
+_CACHED = 200  # items
 
 
 def outline_table(view: View, conversation: Conversation) -> Table[int]:
-    @cache
+    item_at = lru_cache(_CACHED)(conversation.item)
+
     def entry(position: int) -> tuple[float, Line]:
-        item = conversation.item(position)
+        """Masked each time it is drawn, because the audit may have found more since."""
+        item = item_at(position)
         parts = [block.part for block in item.blocks if block.part.text]
         text = (
             "!" * (parts[0].role is Role.SHELL) + view.mask(parts[0].text, 0, _SHOWN)

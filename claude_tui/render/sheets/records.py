@@ -14,7 +14,7 @@ from claude_tui.render.sheets.columns import (
 )
 from claude_tui.render.transcript import label_of
 from claude_tui.render.view import INSPECTOR, View
-from claude_tui.reports.record_types import Field, TypeTotal, shape, type_totals
+from claude_tui.reports.record_types import Field, Shape, TypeTotal, shape, type_totals
 from claude_tui.reports.records import Listing, Located
 from claude_tui.store.parts import Role
 from claude_tui.store.record_types import Kind
@@ -157,8 +157,14 @@ def largest_sheet(view: View, scope: Scope, kind: str) -> Sheet:
     return _listing_sheet(view, scope, kind, by_size=True)
 
 
-def fields_sheet(view: View, scope: Scope, kind: str) -> Sheet:
+def masked_shape(view: View, scope: Scope, kind: str) -> Shape:
+    """A key of an object can be a secret too."""
     found = shape(view.index, scope, kind, view.progress)
+    return found._replace(fields=[f._replace(path=view.mask(f.path)) for f in found.fields])
+
+
+def fields_sheet(view: View, scope: Scope, kind: str) -> Sheet:
+    found = masked_shape(view, scope, kind)
     columns: list[Column[Field]] = [
         Column(
             "Field", lambda field: field.path, order=lambda field: field.path, middle=True, weight=2

@@ -46,6 +46,13 @@ def _warnings(policy: Policy) -> list[Section]:
                 "Once that is mended, all that is overdue goes."
             )
         ]
+    longer = [s for s in policy.managed if s.days and s.days > policy.days]
+    if longer:
+        text = (
+            f"{longer[0].path} asks for {counted(longer[0].days or 0, 'day')}, but a launch can "
+            "ignore it. Dates go by the shorter period."
+        )
+        return [warning(text)]
     lowered = "This project's setting sweeps the whole store whenever the client starts there."
     return [warning(lowered)] if policy.is_lowered_by_project else []
 
@@ -56,7 +63,10 @@ def _loss_line(loss: Loss) -> Line:
     sessions = f"{counted(len(loss.sessions), 'session')}, " if loss.sessions else "side files, "
     kept = sum(session.is_kept for session in loss.sessions)
     style = "warn" if kept < len(loss.sessions) else ""
-    return [(sessions + size(loss.bytes), style), (f" ({kept:,} kept)" * bool(kept), "muted")]
+    in_part = sum(session.is_kept_in_part for session in loss.sessions)
+    counts = {"kept": kept, "kept in part": in_part}
+    safe = ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
+    return [(sessions + size(loss.bytes), style), (f" ({safe})" if safe else "", "muted")]
 
 
 def _losses(outlook: Outlook, days: int | None) -> Section:
@@ -112,7 +122,7 @@ def retention_sheet(view: View, scope: Scope) -> Sheet:
             ("Last sweep", when(last_sweep(view.index), view.clock) or "none recorded"),
             (
                 "Desktop app",
-                f"{policy.desktop_days} days" if policy.desktop_days and not policy.managed else "",
+                f"{policy.desktop_days} days" if policy.desktop_days else "",
             ),
             *(
                 ("Project", f"{p.days} days, {view.index.store.abbreviated(p.path)}")

@@ -16,9 +16,10 @@ from claude_tui.render.sheet import (
 )
 from claude_tui.render.sheets.columns import count_column
 from claude_tui.render.view import View
+from claude_tui.reports.problems import unread_files
 from claude_tui.reports.retention import Outlook
 from claude_tui.search.folding import fold
-from claude_tui.search.secrets import Audit, Auditor, Findings, Leak, Place
+from claude_tui.search.secrets import Audit, Auditor, Leak, Place
 from claude_tui.words import counted
 
 ROTATE = (
@@ -48,9 +49,8 @@ class Fates:
 
 
 def audit_of(view: View, scope: Scope) -> Audit:
-    audit = Auditor(view.index, view.lasting(Findings)).audit(scope, view.progress)
-    view.mask.known |= audit.known  # so that each place shows it masked
-    return audit
+    tracked = view.mask.audit(view.index, view.progress)
+    return view.lasting(Auditor).audit(view.index, scope, tracked, view.progress)
 
 
 def shown_value(view: View, leak: Leak) -> str:
@@ -89,10 +89,14 @@ def _coverage(audit: Audit) -> list[Section]:
     return [covered, *(warning(f"{path} was not covered: {why}") for path, why in audit.problems)]
 
 
-def audit_sheet(view: View, audit: Audit, whole: bool = False) -> Sheet:
+def audit_sheet(view: View, scope: Scope, audit: Audit, whole: bool = False) -> Sheet:
     """With `whole`, each secret's places follow it."""
     if not audit.leaks:
-        return Sheet("Secrets", [note("✓ No credentials found.", "good"), *_coverage(audit)])
+        if audit.problems or unread_files(view.index, scope):
+            verdict = note("No credentials found in what could be read.")
+        else:
+            verdict = note("✓ No credentials found.", "good")
+        return Sheet("Secrets", [verdict, *_coverage(audit)])
     fates = Fates(view)
     lasts = {leak.id: fates.text(*leak.places) for leak in audit.leaks}
     columns: list[Column[Leak]] = [
@@ -118,7 +122,7 @@ def audit_sheet(view: View, audit: Audit, whole: bool = False) -> Sheet:
 
 
 def secrets_sheet(view: View, scope: Scope) -> Sheet:
-    return audit_sheet(view, audit_of(view, scope))
+    return audit_sheet(view, scope, audit_of(view, scope))
 
 
 def _leak_sheet(view: View, scope: Scope, id: str) -> Sheet:
@@ -126,7 +130,7 @@ def _leak_sheet(view: View, scope: Scope, id: str) -> Sheet:
     if leak is None:
         return Sheet("Secret", [note("✓ No copy of this secret is left here.", "good")])
     sections: list[Section] = [
-        warning("Rotate this first. Then d deletes a session for good, and D purges its project."),
+        warning("Rotate this first. Then d deletes the session of a row for good."),
         pairs(("Kind", leak.kind), ("Value", shown_value(view, leak))),
         blank,
         _place_table(view, leak, Fates(view)),

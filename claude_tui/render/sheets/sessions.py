@@ -20,6 +20,7 @@ from claude_tui.render.sheets.columns import (
 )
 from claude_tui.render.sheets.tree import repository_mark
 from claude_tui.render.view import FILTER, View
+from claude_tui.reports.problems import unread_files
 from claude_tui.reports.usage import tokens_by
 from claude_tui.words import counted
 
@@ -61,11 +62,12 @@ def session_table(view: View, scope: Scope, sessions: list[Session]) -> Table[Se
     ]
     if scope.is_store:
         columns.insert(1, project_column(view, lambda s: s.project, spare=3))
-    empty = (
-        "No session's title has that."
-        if view.filter
-        else "No sessions yet. Each one appears here as it is written."
-    )
+    if view.filter:
+        empty = "No session's title has that."
+    elif not sessions and unread_files(view.index, scope):
+        empty = "No session could be read."
+    else:
+        empty = "No sessions yet. Each one appears here as it is written."
     table = Table(
         "sessions",
         columns,
@@ -113,5 +115,6 @@ def project_table(
         link,
         "No projects yet.",
         detail=lambda p: text_of(name(p)),
+        whole=lambda p: p.scope,
     )
     return view.sorted(table, Sort("Size", True))

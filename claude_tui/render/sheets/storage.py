@@ -32,6 +32,7 @@ from claude_tui.render.sheets.records import largest_sheet, type_table, types_sh
 from claude_tui.render.sheets.retention import retention_summary
 from claude_tui.render.sheets.sessions import project_table
 from claude_tui.render.view import View
+from claude_tui.reports.coverage import archive_problems
 from claude_tui.reports.overview import Overview, overview
 from claude_tui.reports.sizes import (
     Entry,
@@ -47,7 +48,6 @@ from claude_tui.store.tools import tool_name
 from claude_tui.words import counted
 
 _FIRST_ROWS = 12
-_MOST_PROBLEMS = 5
 _FATES = {"yes": "swept", "partly": "partly swept", "no": "never swept"}
 
 
@@ -60,14 +60,14 @@ def _totals(found: Overview) -> Section:
         [(counted(found.damaged_lines, "damaged line"), "warn")] * bool(found.damaged_lines),
         [(f"{found.kept_sessions:,} kept", "")] * bool(found.kept_sessions),
     ]
+    if found.kept_in_part_sessions:
+        figures.append([(f"{found.kept_in_part_sessions:,} kept in part", "")])
     return note(joined(figures, (" · ", "muted")))
 
 
-def _problems(view: View) -> list[Section]:
-    texts = [f"{path} cannot be read: {why}" for path, why in view.catalog.problems()]
-    texts[_MOST_PROBLEMS:] = ["More cannot be read. `claude-tui check` lists all."] * bool(
-        texts[_MOST_PROBLEMS:]
-    )
+def _warnings(view: View, scope: Scope) -> list[Section]:
+    archives = archive_problems(view.index) if scope.is_store else []
+    texts = [f"{view.index.store.abbreviated(path)}: {why}" for path, why in archives]
     return [warning(text) for text in (*texts, view.index.upkeep.notice) if text]
 
 
@@ -181,7 +181,7 @@ def _further(view: View, scope: Scope) -> Section:
 def storage_sheet(view: View, scope: Scope, whole: bool = False) -> Sheet:
     """With `whole`, for printing: no table is cut short, and nothing only leads elsewhere."""
     found = overview(view.index, scope)
-    sections: list[Section] = [*_problems(view), _totals(found), heading("What fills it")]
+    sections: list[Section] = [*_warnings(view, scope), _totals(found), heading("What fills it")]
     sections.append(_entry_table(view) if scope.is_store else _share_table(view, scope))
     sections += [] if whole else [blank, _further(view, scope)]
     if not scope.session:

@@ -177,6 +177,26 @@ def _row(view: View, node: Node, width: int) -> Line:
     return [*lead, *fit(label, room), (figures, "muted")]
 
 
+def _sessions_of(catalog: Catalog, node: Node) -> list[str]:
+    if node.group == _STRAYS:
+        return [stray.id for stray in catalog.projects[node.scope.project].strays]
+    return [node.scope.session] if node.scope.session else []
+
+
+def successor(gone: Node, before: Sequence[Node], after: Sequence[Node]) -> NodeKey:
+    """Where the cursor goes when its row is no more: a session beside it, or else the top.
+
+    On a project's row, the keys that took one session would take all of that project's.
+    """
+    present = {node.key for node in after}
+    siblings = [node.key for node in before if node.parent == gone.parent and node.scope.session]
+    if gone.key not in siblings:
+        return after[0].key
+    at = siblings.index(gone.key)
+    nearest_first = [*siblings[at + 1 :], *reversed(siblings[:at])]
+    return next((key for key in nearest_first if key in present), after[0].key)
+
+
 def tree_table(
     view: View,
     unfolded: Container[NodeKey],
@@ -198,5 +218,6 @@ def tree_table(
         ],
         list(_Builder(view, unfolded, wanted, titles).nodes()),
         key=lambda node: node.key,
-        sessions=lambda node: [node.scope.session] * bool(node.scope.session),
+        sessions=lambda node: _sessions_of(view.catalog, node),
+        whole=lambda node: None if node.group or node.scope.session else node.scope,
     )
