@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Iterable
 from functools import partial
+from typing import Protocol, runtime_checkable
 
 from textual import events
 from textual.app import SystemCommand
@@ -23,6 +24,11 @@ from claude_tui.ui.tuning import load_ahead, tune_process
 from claude_tui.ui.workarounds import DiscreetApp
 
 _TERMINAL_CHECK, _LOAD_AHEAD = 2, 0.5  # seconds
+
+
+@runtime_checkable
+class TakesKeys(Protocol):
+    def take_key(self, key: str) -> bool: ...
 
 
 class BrowserApp(DiscreetApp):
@@ -72,7 +78,13 @@ class BrowserApp(DiscreetApp):
         is_users = isinstance(event, events.Key | events.MouseDown) and not event.is_forwarded
         if is_users and self.browser.footer.message:
             self.browser.say("")
-        await super().on_event(event)
+        if not (is_users and isinstance(event, events.Key) and self._is_taken(event.key)):
+            await super().on_event(event)
+
+    def _is_taken(self, key: str) -> bool:
+        """A question, or a plan that leads to one, has each key before any binding does."""
+        screen = self.screen
+        return screen.take_key(key) if isinstance(screen, TakesKeys) else False
 
     def on_unmount(self) -> None:
         self._watcher.stop()

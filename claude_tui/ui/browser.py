@@ -1,7 +1,7 @@
 """The keys that act on what the main screen shows."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from textual.actions import SkipAction
 
@@ -14,6 +14,7 @@ from claude_tui.store.digest import BROKEN
 from claude_tui.ui.frame import Frame
 from claude_tui.ui.keys import key
 from claude_tui.ui.navigation import RECORDS, SECRETS, STORAGE, Place
+from claude_tui.ui.selection import Selection, select
 
 if TYPE_CHECKING:
     from claude_tui.ui.deeds import Deeds
@@ -40,13 +41,13 @@ class Browser(Frame):
         key("f", "find", "Find in the transcript", "find"),
         key("i", "inspect", "Between an item of the transcript and its record", "record"),
         key("r", "resume", "Resume the session in claude", "resume"),
-        key("a", "keep", "Keep the session, the marked ones, or all in the scope", "keep"),
+        key("a", "keep", "Keep the marked sessions, or those of the row", "keep"),
         key(
             "A", "keep_expiring", "Keep all in the scope that expire within 7 days", "keep expiring"
         ),
         key("u", "restore", "Restore a kept session to the store", "restore"),
-        key("d", "delete", "Delete the session, the marked ones, or a project's", "delete"),
-        key("D", "purge", "Purge the project, or all, with the client's own purge", "purge"),
+        key("d", "delete", "Delete the marked sessions, or those of the row", "delete"),
+        key("D", "purge", "Purge the project of the row, with the client's own purge", "purge"),
         key("x", "export", "Export the session", "export"),
         key("m", "mark", "Mark or unmark a session, to act on several"),
         key("y", "copy", "Copy the item, value or row"),
@@ -64,40 +65,42 @@ class Browser(Frame):
         return Deeds(self)
 
     @property
-    def _row(self) -> Row | None:
-        """The row that the cursor is on, in whichever list has the focus."""
-        if self.focused is self.projects or self.workspace.transcript:
-            return None
-        return (
-            search.results.place
-            if (search := self.workspace.search)
-            else self.workspace.sheets.place
-        )
+    def _cursor(self) -> Row | str | None:
+        """What has the focus: a row of any list, or the session of a transcript."""
+        if self.focused is self.projects:
+            return self.projects.place
+        if self.workspace.transcript:
+            return self.navigator.place.scope.session
+        search = self.workspace.search
+        return search.results.place if search else self.workspace.sheets.place
 
     @property
-    def _ids(self) -> list[str]:
-        """The sessions that a key is about: those of the row, or else the scope's."""
-        own = row.table.sessions(row.row) if (row := self._row) else ()
-        named = own or [self.navigator.place.scope.session]
-        return [id for id in dict.fromkeys(named) if id in self.view.catalog.sessions]
+    def _selection(self) -> Selection:
+        return select(self.view.catalog, self.view.marked, self._cursor)
 
-    @property
-    def _session(self) -> Session | None:
-        return self.view.catalog.sessions[ids[0]] if len(ids := self._ids) == 1 else None
+    def _refuse(self, message: str) -> NoReturn:
+        self.say(message)
+        raise SkipAction
+
+    def _some(self) -> Selection:
+        selection = self._selection
+        if selection.is_empty and self.view.marked:
+            self._refuse("The marked sessions are gone. esc in the tree clears the marks.")
+        if selection.is_empty:
+            self._refuse("There is no session under the cursor.")
+        return selection
 
     def _one(self) -> Session:
-        if not (session := self._session):
-            self.say("Choose one session first.")
-            raise SkipAction
-        return session
+        ids = self._some().sessions
+        if len(ids) > 1 and self.view.marked:
+            self._refuse(f"That key takes one session, and {len(ids):,} are marked.")
+        if len(ids) != 1:
+            self._refuse("Choose one session first.")
+        return self.view.catalog.sessions[ids[0]]
 
-    def _several(self) -> list[str]:
-        scope = self.navigator.place.scope
-        return (
-            sorted(self.view.marked)
-            or self._ids
-            or [s.id for s in self.view.catalog.members(scope)]
-        )
+    def take_key(self, key: str) -> bool:
+        """Any key gives up a plan that is still being made. Returns whether this one did."""
+        return "deeds" in vars(self) and self.deeds.runner.abandon_planning()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         search, controls = self.workspace.search, self.workspace.controls
@@ -115,9 +118,10 @@ class Browser(Frame):
     def offers(self, action: str) -> bool:
         """Whether the footer names a key. The others still work, or say why not."""
         workspace = self.workspace
-        session = self._session
+        selection = self._selection
+        ids = selection.sessions
+        session = self.view.catalog.sessions[ids[0]] if len(ids) == 1 else None
         is_in_tree = self.focused is self.projects
-        is_project = is_in_tree and bool(self.navigator.place.scope.project)
         return {
             "back": not is_in_tree or bool(self.projects.filter or self.navigator.trail),
             "widen": bool(workspace.search and not self.navigator.place.scope.is_store),
@@ -126,11 +130,11 @@ class Browser(Frame):
             "filter": is_in_tree or FILTER in workspace.controls,
             "inspect": bool(workspace.transcript) and not is_in_tree,
             "resume": session is not None,
-            "keep": bool(self._ids or self.view.marked or is_project),
+            "keep": bool(ids or selection.project),
             "keep_expiring": self.navigator.place.tab == STORAGE and self.header.expiring > 0,
-            "purge": is_project or (self.navigator.place.tab == SECRETS and bool(self._ids)),
+            "purge": bool(selection.project),
             "restore": bool(session and session.is_swept),
-            "delete": bool(self._ids or self.view.marked or is_project),
+            "delete": bool(ids or selection.project),
             "export": session is not None,
         }.get(action, True)
 
@@ -139,8 +143,8 @@ class Browser(Frame):
         self.restyle()
 
     def action_back(self) -> None:
-        if "deeds" in vars(self) and self.deeds.asker.busy:
-            self.deeds.stop()
+        if "deeds" in vars(self) and self.deeds.runner.asker.busy:
+            self.deeds.runner.stop()
         elif self.view.marked and self.focused is self.projects and not self.projects.filter:
             self.view.marked = frozenset()
             self.restyle()
@@ -223,36 +227,35 @@ class Browser(Frame):
         self.deeds.resume(self._one().id)
 
     def action_keep(self) -> None:
-        self.deeds.keep(self._several())
+        self.deeds.keep(self._some())
 
     def action_keep_expiring(self) -> None:
         self.deeds.keep_expiring(self.navigator.place.scope)
 
     def action_restore(self) -> None:
-        self.deeds.restore(self._several())
+        self.deeds.restore(self._some())
 
     def action_delete(self) -> None:
-        if self.navigator.place.scope.is_store and not (self._ids or self.view.marked):
-            self.say("Choose a session or a project first.")
-        else:
-            is_leak = self.navigator.place.tab == SECRETS  # the trash would keep the key
-            self.deeds.delete(self._several(), permanent=is_leak, kept_too=False)
+        selection = self._some()
+        if not (selection.sessions or selection.project):
+            self._refuse("Choose a session or a project first.")
+        is_leak = self.navigator.place.tab == SECRETS and self.focused is not self.projects
+        self.deeds.delete(selection, permanent=is_leak)  # the trash would keep the key
 
     def action_purge(self) -> None:
-        projects = {self.view.catalog.sessions[id].project for id in self._ids}
-        scope = self.navigator.place.scope
-        if len(projects) > 1 or (scope.session and not projects):
-            self.say("Choose one project first.")
-        elif not (projects or scope.project or self.focused is self.projects):
-            self.say("Choose a project in the tree first, or All projects.")
-        else:
-            self.deeds.purge(next(iter(projects), scope.project) or None)
+        selection = self._selection
+        if selection.whole is None:
+            self._refuse("Purge takes a whole project: move to its row, with nothing marked.")
+        self.deeds.purge(selection.project or None)
 
     def action_export(self) -> None:
-        self.deeds.export(self._one())
+        self.deeds.export(self._one().id)
 
     def action_mark(self) -> None:
-        self.view.marked ^= {self._one().id}
+        ids = select(self.view.catalog, (), self._cursor).sessions
+        if len(ids) != 1:
+            self._refuse("Only a row with one session can be marked.")
+        self.view.marked ^= {ids[0]}
         self.projects.rebuild()
         if not (self.workspace.transcript or self.workspace.search):
             self.workspace.sheets.reload()
@@ -261,12 +264,12 @@ class Browser(Frame):
     def action_copy(self) -> None:
         inspector = self.workspace.sheets.inspector
         transcript = self.workspace.transcript
-        row = self._row
+        row = self._cursor
         if inspector and INSPECTOR in self.workspace.controls and self.focused is not self.projects:
             self.copy_text(inspector.copied(), "the raw value")
         elif transcript and self.focused is transcript.view:
             self.copy_text(self.view.mask(transcript.view.copied()), "the item")
-        elif row and row.table.copy:
+        elif isinstance(row, Row) and row.table.copy:
             self.copy_text(self.view.mask(row.table.copy(row.row)), "the row")
         else:
             self.action_copy_id()

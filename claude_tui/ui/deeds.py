@@ -1,4 +1,4 @@
-"""Actions from the screen: each is planned in a worker, shown, and carried out only on a yes."""
+"""Actions from the screen: each is planned in a worker, shown, and done only if confirmed."""
 
 import os
 import re
@@ -9,187 +9,193 @@ from typing import TYPE_CHECKING
 
 from textual.app import SuspendNotSupported
 
-from claude_tui.actions.delete import plan_delete
+from claude_tui.actions.delete import DeleteOptions, plan_delete
 from claude_tui.actions.export import Exists, write_export
+from claude_tui.actions.guards import MayBeLive, Overruled
 from claude_tui.actions.keep import expiring_sessions, plan_keep
 from claude_tui.actions.plan import Outcome, Plan
 from claude_tui.actions.purge import Collision, plan_purge
 from claude_tui.actions.restore import plan_restore
 from claude_tui.actions.resume import check_resume, resume
 from claude_tui.actions.set_retention import plan_retention
-from claude_tui.errors import Refusal, reason
+from claude_tui.errors import Refusal
 from claude_tui.index.catalog import SOON_DAYS, Scope, Session
 from claude_tui.index.index import Index
 from claude_tui.masking import Masker
 from claude_tui.progress import Progress
 from claude_tui.render.export import EXTENSIONS, export, masking_note
-from claude_tui.render.plans import outcome_text, plan_sections
+from claude_tui.render.plans import outcome_text, plan_sections, resume_sections
 from claude_tui.render.sheet import Section, blank, note, warning
-from claude_tui.ui.asker import Asker
-from claude_tui.ui.dialog import Answer, Dialog
+from claude_tui.ui.action_runner import ActionRunner
+from claude_tui.ui.question import Answer, Question
+from claude_tui.ui.selection import Selection
 
 if TYPE_CHECKING:
     from claude_tui.ui.browser import Browser
 
-Ids = Sequence[str]
+_Next = Callable[[], object]
 
 
-def _sessions(index: Index, ids: Ids) -> list[Session]:
-    if not (
-        found := [
-            index.catalog.sessions[id] for id in dict.fromkeys(ids) if id in index.catalog.sessions
-        ]
-    ):
+def _sessions(index: Index, selection: Selection) -> list[Session]:
+    if not (ids := selection.session_ids(index.catalog)):
         raise Refusal("There is no transcript here to act on.")
-    return found
+    return [index.catalog.sessions[id] for id in ids]
+
+
+def _session(index: Index, id: str) -> Session:
+    return _sessions(index, Selection((id,)))[0]
 
 
 class Deeds:
     def __init__(self, browser: "Browser") -> None:
-        self._browser, self.asker = browser, Asker(browser, self._waiting)
+        self._browser = browser
+        self.runner = ActionRunner(browser, browser.view, browser.say, self._refused)
 
-    def _waiting(self) -> None:
-        if status := self.asker.status:
-            self._browser.say(f"{status}  esc stops")
-
-    def _dialog(self, sections: Sequence[Section], answers: Sequence[Answer] = ()) -> None:
+    def _ask(
+        self, sections: Sequence[Section], *answers: Answer, is_harmless: bool = False
+    ) -> None:
         self._browser.say("")
-        self._browser.app.push_screen(Dialog(sections, answers))
+        self._browser.app.push_screen(Question(sections, answers, is_harmless))
 
     def _refused(self, refusal: Refusal) -> None:
-        ids = [session.id for session in refusal.sessions] if isinstance(refusal, Collision) else []
-        self._dialog(
-            [warning(str(refusal))],
-            [Answer("d", "delete its sessions", partial(self.delete, ids))] * bool(ids),
-        )
-
-    def stop(self) -> None:
-        self.asker.cancel()
-        self._browser.say("Stopped. What was done is whole, and it is safe to run this again.")
-
-    def _work(self, work: Callable[[Index, Progress], Callable[[], None]]) -> None:
-        """`work` runs in a worker on an index that is up to date, and gives what to do next."""
-        if self.asker.busy:
-            self._browser.say("Another action is still running.")
-            return
-
-        def run(progress: Progress) -> Callable[[], None]:
-            index = self._browser.view.index.pinned()
-            index.sync(progress)
-            try:
-                return work(index, progress)
-            except OSError as error:
-                raise Refusal(f"{error.filename or 'A file'}: {reason(error)}.") from None
-
-        self.asker.ask(run, lambda then: then(), self._refused)
+        answers = []
+        if isinstance(refusal, Collision) and refusal.project:
+            project = Selection(whole=Scope(project=refusal.project))
+            answers.append(Answer("Delete its sessions instead", partial(self.delete, project)))
+        self._ask([warning(str(refusal))], *answers)
 
     def _offer(
         self,
-        make: Callable[[Index], Plan],
-        *choices: Answer,
-        then: Callable[[], None] | None = None,
+        make: Callable[[Index, Overruled], Plan],
+        verb: str,
+        choices: Callable[[Overruled], Sequence[Answer]] = lambda overruled: (),
+        then: _Next | None = None,
+        overruled: Overruled = (),
     ) -> None:
-        self._work(lambda index, _: partial(self._show, make(index), choices, then))
+        """`verb` labels the button that carries the plan out. `choices` lead to other plans."""
+
+        def work(index: Index, progress: Progress) -> _Next:
+            try:
+                plan = make(index, overruled)
+            except MayBeLive as doubt:
+                again = partial(self._offer, make, verb, choices, then, [*overruled, *doubt.files])
+                answer = Answer("It has ended: show the plan", again)
+                return partial(self._ask, [warning(str(doubt))], answer)
+            return partial(self._show, plan, verb, choices(overruled), then)
+
+        self.runner.plan(work)
 
     def _show(
         self,
         plan: Plan,
+        verb: str,
         choices: Sequence[Answer] = (),
-        then: Callable[[], None] | None = None,
+        then: _Next | None = None,
         before: Sequence[Section] = (),
     ) -> None:
         answers = []
         if plan.steps and not plan.obstacle:
-            answers.append(Answer("y", "go ahead", partial(self._execute, [plan], then)))
             if first := plan.precaution:
-                answers.append(
-                    Answer(
-                        "a",
-                        f"{first.title.lower()}, then go ahead",
-                        partial(self._execute, [first, plan], then),
-                    )
-                )
-        self._dialog([*before, *plan_sections(self._browser.view, plan)], [*answers, *choices])
+                both = partial(self._execute, [first, plan], then)
+                answers.append(Answer(f"{first.title}, then {verb.lower()}", both, plan.phrase))
+            answers.append(Answer(verb, partial(self._execute, [plan], then), plan.phrase))
+        self._ask([*before, *plan_sections(self._browser.view, plan)], *answers, *choices)
 
-    def _execute(self, plans: list[Plan], then: Callable[[], None] | None) -> None:
-        def execute(index: Index, progress: Progress) -> Callable[[], None]:
+    def _execute(self, plans: list[Plan], then: _Next | None) -> None:
+        def execute(index: Index, progress: Progress) -> _Next:
             try:
                 for plan in plans:
-                    if (outcome := plan.execute(progress)).failed:
+                    if not (outcome := plan.execute(progress)).is_complete:
                         break
             finally:
                 index.sync()
                 self._browser.watcher.rescan()
             return partial(self._ended, plan, outcome, then)
 
-        self._work(execute)
+        self.runner.execute(execute)
 
-    def _ended(self, plan: Plan, outcome: Outcome, then: Callable[[], None] | None) -> None:
+    def _ended(self, plan: Plan, outcome: Outcome, then: _Next | None) -> None:
         text = outcome_text(plan, outcome)
-        if outcome.failed:
-            self._dialog([warning(text)])
-            return
-        self._browser.acted()
+        was_too_late = self.runner.is_stopping and not outcome.was_stopped
+        if was_too_late:
+            text = f"It was too late to stop. {text}"
+        report = warning(text) if was_too_late or not outcome.is_complete else note(text)
+        if outcome.is_complete:
+            self._browser.acted()
         if outcome.sequel:
-            self._show(outcome.sequel, before=[note(text), blank])
-        elif outcome.notes:
-            self._dialog([note(text)])
+            self._show(outcome.sequel, "Delete for good", before=[report, blank])
+        elif outcome.notes or was_too_late or not outcome.is_complete:
+            self._ask([report])
+        elif then:
+            then()
         else:
             self._browser.say(text)
-        if then:
-            then()
 
-    def keep(self, ids: Ids) -> None:
-        self._offer(lambda index: plan_keep(index, _sessions(index, ids)))
+    def keep(self, selection: Selection) -> None:
+        is_all = selection.whole == Scope()
+        self._offer(lambda index, _: plan_keep(index, _sessions(index, selection), is_all), "Keep")
 
     def keep_expiring(self, scope: Scope) -> None:
-        def plan(index: Index) -> Plan:
+        def plan(index: Index, _: Overruled) -> Plan:
             if not (sessions := expiring_sessions(index, scope, SOON_DAYS)):
                 raise Refusal(f"Nothing here expires within {SOON_DAYS} days.")
             return plan_keep(index, sessions)
 
-        self._offer(plan)
+        self._offer(plan, "Keep")
 
-    def restore(self, ids: Ids, then: Callable[[], None] | None = None) -> None:
-        def plan(index: Index) -> Plan:
-            sessions = _sessions(index, ids)
-            return plan_restore(
-                index, [session for session in sessions if session.is_kept] or sessions
-            )
+    def restore(self, selection: Selection, then: _Next | None = None) -> None:
+        def plan(index: Index, overruled: Overruled) -> Plan:
+            sessions = _sessions(index, selection)
+            kept = [session for session in sessions if session.has_kept_copy]
+            return plan_restore(index, kept or sessions, overruled)
 
-        self._offer(plan, then=then)
+        self._offer(plan, "Restore and resume" if then else "Restore", then=then)
 
-    def delete(self, ids: Ids, permanent: bool = False, kept_too: bool = False) -> None:
-        known = self._browser.view.catalog.sessions
-        choices = [
-            Answer(
-                "p",
-                "use the trash" if permanent else "skip the trash",
-                partial(self.delete, ids, not permanent, kept_too),
-            )
-        ]
-        if any(known[id].is_kept for id in ids if id in known):
-            label = "spare kept copies" if kept_too else "kept copies too"
-            choices.append(Answer("c", label, partial(self.delete, ids, permanent, not kept_too)))
-        self._offer(
-            lambda index: plan_delete(index, _sessions(index, ids), permanent, kept_too), *choices
-        )
+    def delete(self, selection: Selection, permanent: bool = False) -> None:
+        catalog = self._browser.view.catalog
+        is_only_kept = all(catalog.sessions[id].is_swept for id in selection.session_ids(catalog))
+        self._delete(selection, DeleteOptions(permanent, is_only_kept, selection.project))
+
+    def _delete(self, selection: Selection, options: DeleteOptions) -> None:
+        catalog = self._browser.view.catalog
+        sessions = [catalog.sessions[id] for id in selection.session_ids(catalog)]
+        variants = {}
+        label = "Use the trash" if options.permanent else "Skip the trash"
+        variants[label] = options._replace(permanent=not options.permanent)
+        if any(s.has_kept_copy for s in sessions) and not all(s.is_swept for s in sessions):
+            label = "Spare kept copies" if options.kept_too else "Kept copies too"
+            variants[label] = options._replace(kept_too=not options.kept_too)
+
+        def plan(index: Index, overruled: Overruled) -> Plan:
+            chosen = _sessions(index, selection)
+            return plan_delete(index, chosen, options._replace(overruled=overruled))
+
+        def choices(overruled: Overruled) -> list[Answer]:
+            return [
+                Answer(label, partial(self._delete, selection, other._replace(overruled=overruled)))
+                for label, other in variants.items()
+            ]
+
+        verb = "Delete for good" if options.permanent else "Move to trash"
+        self._offer(plan, verb, choices, overruled=options.overruled)
 
     def purge(self, project: str | None) -> None:
-        self._offer(lambda index: plan_purge(index, project))
+        self._offer(lambda index, overruled: plan_purge(index, project, False, overruled), "Purge")
 
     def set_retention(self, days: int) -> None:
-        self._offer(lambda index: plan_retention(index, days))
+        self._offer(lambda index, _: plan_retention(index, days), "Set the period")
 
     def resume(self, id: str) -> None:
-        def check(index: Index, progress: Progress) -> Callable[[], None]:
-            (session,) = _sessions(index, [id])
-            check_resume(index, session)
+        def check(index: Index, progress: Progress) -> _Next:
+            session = _session(index, id)
+            directory = check_resume(index, session).directory
+            hand_over = partial(self._hand_over, index, session)
             if session.is_swept:
-                return partial(self.restore, [id], partial(self.resume, id))
-            return partial(self._hand_over, index, session)
+                return partial(self.restore, Selection((id,)), hand_over)
+            sections = resume_sections(self._browser.view, session, directory)
+            return partial(self._ask, sections, Answer("Resume", hand_over), is_harmless=True)
 
-        self._work(check)
+        self.runner.plan(check)
 
     def _hand_over(self, index: Index, session: Session) -> None:
         ended: int | Refusal = 0
@@ -207,38 +213,42 @@ class Deeds:
         else:
             self._browser.say(f"claude ended with code {ended}." if ended else "Back from claude.")
 
-    def export(self, session: Session) -> None:
-        name = re.sub(r"\W+", "-", self._browser.view.title(session)[:40]).strip("-").lower()
+    def export(self, id: str) -> None:
+        view = self._browser.view
 
-        def ask_where(format: str) -> Awaitable[None]:
-            write = partial(self._write_export, session.id, format, False)
-            return self._browser.footer.ask(
-                "Export to", write, f"{name or 'session'}{EXTENSIONS[format]}"
-            )
+        def ask_where(name: str, format: str) -> Awaitable[None]:
+            write = partial(self._write_export, id, format, False)
+            return self._browser.footer.ask("Export to", write, f"{name}{EXTENSIONS[format]}")
 
-        about = (
-            "Secrets will show." if self._browser.view.mask.reveal else "Secrets will be masked."
-        )
-        answers = [Answer(format[0], format, partial(ask_where, format)) for format in EXTENSIONS]
-        self._dialog([note(f"Export this session with its subagents. {about}")], answers)
+        def ask_format(index: Index, progress: Progress) -> _Next:
+            title = view.title(_session(index, id))
+            name = re.sub(r"\W+", "-", title[:40]).strip("-").lower() or "session"
+            about = "Secrets will show." if view.mask.reveal else "Secrets will be masked."
+            answers = [Answer(f"As {form}", partial(ask_where, name, form)) for form in EXTENSIONS]
+            question = note(f"Export this session with its subagents. {about}")
+            return partial(self._ask, [question], *answers)
+
+        self.runner.plan(ask_format)
 
     def _write_export(self, id: str, format: str, overwrite: bool, given: str) -> None:
         view, path = self._browser.view.pinned(), Path(os.path.expanduser(given)).absolute()
 
-        def write(index: Index, progress: Progress) -> Callable[[], None]:
+        def write(index: Index, progress: Progress) -> _Next:
             view.index, view.progress, mask = index, progress, Masker(view.mask.reveal)
+            view.mask.audit(index, progress)
             try:
                 write_export(
-                    index, path, export(view, _sessions(index, [id])[0], format, mask), overwrite
+                    index, path, export(view, _session(index, id), format, mask), overwrite
                 )
             except Exists as exists:
                 again = partial(self._write_export, id, format, True, given)
-                return partial(
-                    self._dialog, [warning(str(exists))], [Answer("y", "replace it", again)]
-                )
+                answer = Answer("Replace it", again, f"replace {path.name}")
+                return partial(self._ask, [warning(str(exists))], answer)
             return partial(
                 self._browser.say, f"{masking_note(mask)} Wrote {index.store.abbreviated(path)}"
             )
 
         if given.strip():
-            self._work(write)
+            self.runner.execute(write)
+        else:
+            self._browser.say("The name is empty, so nothing was written.")

@@ -16,6 +16,7 @@ from claude_tui.render.sheets.tree import TREE
 from claude_tui.render.sheets.welcome import welcome_sheet
 from claude_tui.render.view import View
 from claude_tui.store.folder_names import is_within
+from claude_tui.ui.background_audit import BackgroundAudit
 from claude_tui.ui.footer import Footer
 from claude_tui.ui.header import Header
 from claude_tui.ui.keys import key
@@ -64,6 +65,7 @@ class Frame(Screen[None]):
         self.workspace = Workspace(self, self.navigator, self.action_tab, self.action_back)
         self._is_zoomed = self._is_update_due = self.is_missing = False
         self.is_current_with_store = False
+        self.audit = BackgroundAudit(self, view, self._mask_again)
 
     def compose(self) -> ComposeResult:
         yield self.header
@@ -117,9 +119,20 @@ class Frame(Screen[None]):
             self.projects.data_changed()
             self._match_tree()
             self.changed()
+        if news.is_current:
+            self.audit.data_changed()
+
+    def _mask_again(self) -> None:
+        """The audit has found values that may be on the screen."""
+        self.projects.restyle()
+        self.workspace.mask_again()
+        for screen in self.app.screen_stack:
+            if mask_again := getattr(screen, "mask_again", None):
+                mask_again()
+        self.changed()
 
     def _match_tree(self) -> None:
-        """Keys act on the scope, so the tree's cursor must not be seen to be anywhere else."""
+        """The panes show the scope, so the tree's cursor must not be seen anywhere else."""
         scope, catalog, tree = self.navigator.place.scope, self.view.catalog, self.projects
         if not tree.node or tree.node.scope == scope or tree.filter:
             return
@@ -157,7 +170,7 @@ class Frame(Screen[None]):
 
         sections = heading(title, first=True), table
         self.app.push_screen(
-            Dialog(sections, (), lambda place: then(place.row), Bookmark((table.name, at)))
+            Dialog(sections, lambda place: then(place.row), Bookmark((table.name, at)))
         )
 
     def follow(self, link: Link) -> None:

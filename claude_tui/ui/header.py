@@ -29,7 +29,7 @@ def _totals(view: View) -> _Totals:
     return _Totals(
         growth(view.index, Scope()).bytes_per_day,
         [session.main.id for session in sessions if catalog.is_live(session, now)],
-        sum(catalog.is_expiring(session, now) and not session.is_kept for session in sessions),
+        sum(catalog.is_at_risk(session, now) for session in sessions),
     )
 
 

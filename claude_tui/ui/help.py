@@ -6,7 +6,7 @@ from textual.binding import BindingType
 from textual.widget import Widget
 
 from claude_tui.render.sheet import Section, heading, pairs
-from claude_tui.render.view import EXPIRING, KEPT, LIVE, MARKED
+from claude_tui.render.view import EXPIRING, KEPT, KEPT_IN_PART, LIVE, MARKED
 from claude_tui.ui.browser import Browser
 from claude_tui.ui.flow import Flow
 from claude_tui.ui.frame import Frame
@@ -21,6 +21,7 @@ MARKS = (
     (LIVE, "A live session"),
     (EXPIRING, "It may be swept within 7 days"),
     (KEPT, "It is kept; dim once only the kept copy is left"),
+    (KEPT_IN_PART, "It is kept in part: it has gone on since, and that can still be lost"),
     (MARKED, "You have marked it"),
     ("✗", "The project's directory is gone"),
     ("?", "The project's path does not give its folder's name"),

@@ -13,8 +13,7 @@ from claude_tui.render.links import Read, Show
 from claude_tui.render.pieces import GAP, Piece, panel_pieces
 from claude_tui.render.view import View
 from claude_tui.search.folding import fold, position_of
-from claude_tui.search.sources import is_text
-from claude_tui.store.files import read_side_file
+from claude_tui.store.files import is_text, read_side_file
 from claude_tui.store.layout import SPILLS, is_off_limits
 from claude_tui.store.tools import Form, Panel
 from claude_tui.ui.asker import Asker
@@ -108,15 +107,19 @@ class Pager(Screen[None]):
         self._pages, self._title, self.footer = Pages(), Bar("header"), Footer()
         self.asker = Asker(self)
         self._text = ""
+        self._is_placed = False  # it has gone to the line or the match that it was opened for
 
     def compose(self) -> ComposeResult:
         yield from (self._title, self._pages, self.footer)
 
     def on_mount(self) -> None:
         self.set_focus(self._pages)
-        self._load(is_first=True)
+        self._load()
 
-    def _load(self, is_first: bool) -> None:
+    def mask_again(self) -> None:
+        self._load()
+
+    def _load(self) -> None:
         link, view = self._link, self._view
         title = (
             link.title
@@ -136,7 +139,8 @@ class Pager(Screen[None]):
             pages = self._pages
             (pages.all, self._text), pages.why_empty = answer, why_empty
             pages.forget()
-            if is_first:
+            if not self._is_placed:
+                self._is_placed = True
                 pages.go_to_line(link.line if isinstance(link, Read) else 0)
                 pages.find(link.terms)
             pages.redraw()
@@ -162,7 +166,7 @@ class Pager(Screen[None]):
 
     def action_reveal(self) -> None:
         self._view.mask.reveal = not self._view.mask.reveal
-        self._load(is_first=False)
+        self._load()
 
     def on_text_selected(self) -> None:
         self.footer.copy_selection()

@@ -5,7 +5,15 @@ from collections.abc import Callable
 from claude_tui.index.catalog import Scope
 from claude_tui.progress import Progress
 from claude_tui.render.sheet import Sort
-from claude_tui.render.sheets.tree import ORDERS, TREE, Node, NodeKey, path_to, tree_table
+from claude_tui.render.sheets.tree import (
+    ORDERS,
+    TREE,
+    Node,
+    NodeKey,
+    path_to,
+    successor,
+    tree_table,
+)
 from claude_tui.search.folding import fold
 from claude_tui.ui.asker import Asker
 from claude_tui.ui.host import Host
@@ -50,7 +58,16 @@ class ProjectTree(SheetView):
     def rebuild(self, bookmark: Bookmark | None = None) -> None:
         view = self._host.view.pinned()
         table = tree_table(view, self.unfolded, self.filter, self._titles, lambda: self.room.width)
+        before = self.place
         self.show([table], bookmark)
+        if before and not bookmark and self._is_gone(before.row):
+            self.go_to((TREE, successor(before.row, before.table.rows, table.rows)))
+
+    def _is_gone(self, node: Node) -> bool:
+        """Whether the cursor has lost its row, other than to the filter."""
+        if self.node and self.node.key == node.key:
+            return False
+        return not (self.filter and self._host.view.catalog.members(node.scope))
 
     def data_changed(self) -> None:
         self.rebuild()

@@ -8,12 +8,13 @@ from itertools import islice
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from claude_tui.index.catalog import Scope
+from claude_tui.index.catalog import Problem, Scope
 from claude_tui.progress import Progress
 from claude_tui.render.figures import size
 from claude_tui.render.links import Jump
-from claude_tui.render.sheet import Place, note
+from claude_tui.render.sheet import Place, note, warning
 from claude_tui.render.sheets.search import SEARCH_HELP, Group, results_table
+from claude_tui.reports.problems import problem_lines, unread_files
 from claude_tui.search.query import filter_hints, parse_query
 from claude_tui.search.text import Hit, Search
 from claude_tui.store.layout import is_session_id
@@ -67,6 +68,7 @@ class SearchPane(Widget):
         self._own_scope, self.is_wide = Scope(), False
         self._run: _Run | None = None
         self._shown_rows, self._typed_at = 0, 0.0
+        self._masked_with: object = None
         self._opens_first = self.was_stopped = self._is_due = False
 
     def compose(self) -> ComposeResult:
@@ -81,7 +83,8 @@ class SearchPane(Widget):
         if not (run := self._run) or not (search := run.search):
             return ""
         sessions, hits = counted(len(run.rows) - run.hits, "session"), counted(run.hits, "hit")
-        missed = f" · {counted(len(search.problems), 'file')} unreadable" * bool(search.problems)
+        unread = len(self._problems(search))
+        missed = f" · {counted(unread, 'file')} unreadable" if unread else ""
         files = counted(search.files, "file")
         if run.is_done:
             return f"{hits} in {sessions} · {files}, {size(search.bytes)}{missed}"
@@ -94,6 +97,9 @@ class SearchPane(Widget):
         )
         return f"{hits} so far · {search.files_done:,} of {files} · {state}{missed}"
 
+    def _problems(self, search: Search) -> list[Problem]:
+        return sorted({*search.problems, *unread_files(self._host.view.index, self.scope)})
+
     def begin(self, scope: Scope | None) -> None:
         """In a new scope, or with None to change the query."""
         if scope is not None:
@@ -104,6 +110,14 @@ class SearchPane(Widget):
     def widen(self) -> None:
         self.is_wide = not self.is_wide
         self.restart()
+
+    def mask_again(self) -> None:
+        """Hits are masked as they are found, so other masking takes another search."""
+        mask = self._host.view.mask
+        if self._masked_with != (mask.reveal, mask.known):
+            opens_first = self._opens_first
+            self.restart()
+            self._opens_first = opens_first
 
     def stop(self) -> None:
         self.was_stopped = True
@@ -129,6 +143,7 @@ class SearchPane(Widget):
         self._is_due = False
         view, scope, text = self._host.view.pinned(), self.scope, self.input.value
         query = parse_query(text, view.clock)
+        self._masked_with = view.mask.reveal, view.mask.known
         self.asker.cancel()
         self._run, self._shown_rows, self._opens_first, self.was_stopped = None, 0, False, False
         if query.is_empty:
@@ -163,15 +178,18 @@ class SearchPane(Widget):
             return
         rows, is_first = run.rows[:], not self._shown_rows
         self._shown_rows = len(rows)
+        problems = self._problems(run.search) if run.search else []
+        unread = [warning(line) for line in problem_lines(problems)]
         if rows:
             table = results_table(self._host.view.pinned(), rows, run.terms)
             self.results.show(
-                [table], Bookmark((table.name, table.key(rows[1])), 1) if is_first else None
+                [*unread, table],
+                Bookmark((table.name, table.key(rows[1])), 1) if is_first else None,
             )
         elif run.is_done:
             wider = "" if self.scope.is_store else " ctrl+s searches the whole store."
             hints = filter_hints(self.input.value, self._host.view.clock)
-            notes = [note(f"Nothing found.{wider}", "muted"), *map(note, hints)]
+            notes = [*unread, note(f"Nothing found.{wider}", "muted"), *map(note, hints)]
             self.results.show(notes, Bookmark())
         is_full = len(rows) >= self.results.size.height
         self.set_timer(_REDRAW if is_full else _REDRAW_WHILE_FILLING, lambda: self._catch_up(run))

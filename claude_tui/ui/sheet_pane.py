@@ -12,8 +12,9 @@ from claude_tui.index.catalog import Scope
 from claude_tui.progress import Progress
 from claude_tui.render.figures import size
 from claude_tui.render.links import Page
-from claude_tui.render.sheet import Place, Sheet, note
+from claude_tui.render.sheet import Place, Sheet, note, warning
 from claude_tui.render.view import INSPECTOR
+from claude_tui.reports.problems import problem_lines, unread_files
 from claude_tui.ui.asker import Asker
 from claude_tui.ui.bar import Bar, Button
 from claude_tui.ui.host import Host
@@ -89,7 +90,9 @@ class SheetPane(Widget):
 
         def build(progress: Progress) -> Sheet:
             view.progress = progress
-            return page.build(view, scope, *page.args)
+            sheet = page.build(view, scope, *page.args)
+            unread = map(warning, problem_lines(unread_files(view.index, scope)))
+            return sheet._replace(sections=[*unread, *sheet.sections])
 
         def refused(refusal: Refusal) -> None:
             self._show(Sheet("", [note(str(refusal), "muted")]))

@@ -55,12 +55,19 @@ class TranscriptPane(Widget):
         self.view.restyle()
         self._describe()
 
+    def mask_again(self) -> None:
+        self.view.forget()
+        self.view.redraw()
+        self._describe()
+
     def _describe(self) -> None:
         view, session = self._host.view, self.view.session
         transcripts = view.catalog.transcripts_in(self._scope) if self._scope else []
         self._facts = (
             session_facts(view, session, transcripts[0]) if session and transcripts else []
         )
+        if session and session.is_kept_in_part:
+            self._facts.append("kept in part")
         if session and session.is_swept:
             self._facts.append("swept; this is the kept copy")
         elif session and view.catalog.is_expiring(session, view.clock.now()):

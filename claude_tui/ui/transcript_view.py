@@ -13,6 +13,7 @@ from claude_tui.render.links import Jump, Read, Show
 from claude_tui.render.pieces import GAP, Piece
 from claude_tui.render.sheets.outline import outline_table
 from claude_tui.render.transcript import Look, is_prominent, item_panels, item_pieces
+from claude_tui.reports.problems import problem_lines, unread_files
 from claude_tui.store.parts import Role
 from claude_tui.ui.asker import Asker
 from claude_tui.ui.finding import neighbour
@@ -136,8 +137,8 @@ class TranscriptView(Flow):
         transcript = self.conversation.transcript if self.conversation is not None else None
         if transcript is None:
             why = "" if self.asker.busy else "This transcript is no longer in the store."
-        elif transcript.problem:
-            why = f"{transcript.path} cannot be read: {transcript.problem}"
+        elif problems := unread_files(self._host.view.index, self._scope):
+            why = "\n".join(problem_lines(problems))
         elif not transcript.revision:
             why = "Reading…"
         elif self.count:

@@ -108,10 +108,17 @@ class Workspace(Widget):
         """After the user has changed how things are shown."""
         if self._transcript:
             self._transcript.restyle()
-        if search := self.search:
-            search.restart()
-        elif not self.transcript:
+        if self._search:  # also while it is hidden, because Escape leads back to its hits
+            self._search.mask_again()
+        if not (self.search or self.transcript):
             self.sheets.reload()
+
+    def mask_again(self) -> None:
+        """As `reload`, but nothing moves, because the user has not asked for it."""
+        for pane in (self._transcript, self._search):
+            if pane:
+                pane.mask_again()
+        self.sheets.reload(quiet=True)
 
     def take(self, news: News) -> None:
         if transcript := self.transcript:

@@ -29,7 +29,9 @@ class Driver:
 
     def _is_working(self):
         nodes = [node for s in self.app.screen_stack for node in s.walk_children(with_self=True)]
-        owners = [*nodes, *filter(None, [vars(self.browser).get("deeds")])]
+        owners = [*nodes, self.browser.audit]
+        if "deeds" in vars(self.browser):
+            owners.append(self.browser.deeds.runner)
         askers = (v for owner in owners for v in vars(owner).values() if isinstance(v, Asker))
         return not self.browser.is_current_with_store or any(a.has_work for a in askers)
 
@@ -54,6 +56,14 @@ class Driver:
         await self.pilot.press(*text)
         await self.settle()
         await self.press(*then)
+
+    async def answer(self, label, phrase=""):
+        """Moves to a button of the question with the arrow keys, and presses it."""
+        buttons = next(line for line in self.lines if "[ Cancel ]" in line)
+        await self.press(*["right"] * buttons[: buttons.index(f"[ {label}")].count("[ "), "enter")
+        if phrase:
+            assert f"Type “{phrase}” to confirm" in self.words
+            await self.type(phrase, "enter")
 
     async def sees(self, words):
         await self.until(lambda: words in self.words)

@@ -110,6 +110,10 @@ def test_resume_hands_over_the_terminal_and_comes_back(home):
     with Terminal([COMMAND, script.session]) as terminal:
         terminal.sees("Done.")
         terminal.send("r")
+        terminal.sees("[ Resume ]")
+        terminal.quiet()
+        assert calls() == []
+        terminal.send("\r")
         terminal.sees("Say: ")
         terminal.send("hello\r")
         terminal.sees("Back from claude.")
@@ -125,6 +129,18 @@ def test_a_command_asks_before_it_deletes(home):
             assert "Delete 1 session" in terminal.text
             terminal.send(f"{answer}\r")
             assert (terminal.ends(), (home.root / script.path).exists()) == (code, bool(code))
+
+
+@pytest.mark.parametrize("flags", [["--project", "app"], ["--project", "solo", "--permanent"]])
+def test_a_command_takes_a_phrase_for_what_is_wide_or_permanent(home, flags):
+    scripts = [home.session(), home.session(), home.session(project="solo")]
+    count = 2 if "app" in flags else 1
+    for answer, left in (("y", 3), ("", 3), ("delete", 3), (f"delete {count}", 3 - count)):
+        with Terminal([COMMAND, "delete", *flags]) as terminal:
+            terminal.sees(f"Type 'delete {count}' to confirm")
+            terminal.send(f"{answer}\r")
+            assert terminal.ends() == (1 if left == 3 else 0)
+        assert sum((home.root / script.path).exists() for script in scripts) == left
 
 
 def test_dragging_selects_and_copies(home):

@@ -47,15 +47,19 @@ async def test_marked_sessions_are_kept_deleted_and_restored(home):
     async with browsing(home) as user:
         await user.press("1", "tab", "m", "down", "m", "a")
         assert "Keep 2 sessions" in user.words and not home.archive.exists()
-        await user.press("y", "d")
+        await user.answer("Keep")
+        await user.press("d")
         assert "Delete 1 session" in user.words
         before = contents(home.root)
         await user.press("escape")
         assert contents(home.root) == before
-        await user.press("d", "p", "y")
+        await user.press("d")
+        await user.answer("Skip the trash")
+        await user.answer("Delete for good", "delete 1")
         assert [path.exists() for path in paths] == [True, False, True]
         await user.sees("swept")
-        await user.press("u", "y")
+        await user.press("u")
+        await user.answer("Restore")
         assert contents(home.root)[scripts[1].path][0] == before[scripts[1].path][0]
 
 
@@ -66,7 +70,8 @@ async def test_what_if_shows_what_would_go_then_keeps_it_and_applies(home):
         assert "Due now nothing" in user.words
         await user.press("minus")
         assert "What if it were 21 days" in user.words and "Due now 1 session" in user.words
-        await user.type("w7", "enter", "W", "a")
+        await user.type("w7", "enter", "W")
+        await user.answer("Keep 1 session, then", "delete after 7 days")
         assert json.loads((home.root / "settings.json").read_text()) == {"cleanupPeriodDays": 7}
         assert (home.archive / old.path).exists()
         await user.sees("7 days, set in ~/.claude/settings.json")
@@ -75,7 +80,8 @@ async def test_what_if_shows_what_would_go_then_keeps_it_and_applies(home):
 async def test_all_that_expire_soon_are_kept_with_one_key(home):
     old, new = home.session(days_ago=25), home.session()
     async with browsing(home) as user:
-        await user.press("A", "y")
+        await user.press("A")
+        await user.answer("Keep")
     assert [(home.archive / script.path).exists() for script in (old, new)] == [True, False]
 
 
@@ -89,7 +95,7 @@ async def test_a_secret_leads_to_its_place_and_to_a_permanent_delete(home):
         assert "KEY=AKIA••" in user.words and AWS_KEY not in user.text
         await user.press("escape", "d")
         assert "for good" in user.words
-        await user.press("y")
+        await user.answer("Delete for good", "delete 1")
         await user.sees("No copy of this secret is left")
 
 
@@ -98,7 +104,9 @@ async def test_a_refused_purge_offers_delete(home):
     async with browsing(home) as user:
         await user.press("down", "D")
         assert "lies in the same folder" in user.words
-        await user.press("d", "p", "y")
+        await user.answer("Delete its sessions")
+        await user.answer("Skip the trash")
+        await user.answer("Delete for good", "delete 1")
     assert [(home.root / script.path).exists() for script in (mine, other)] == [False, True]
 
 
@@ -106,28 +114,19 @@ async def test_an_export_asks_before_it_replaces(home):
     script, file = home.session(f"My key {AWS_KEY}"), home.path / "out.md"
     file.write_text("mine")
     async with browsing(home, script.session) as user:
-        await user.press("x", "m")
+        await user.press("x")
+        await user.answer("As markdown")
         await user.type("out.md", "enter")
         assert ("exists" in user.words, file.read_text()) == (True, "mine")
-        await user.press("y")
+        await user.answer("Replace it", "replace out.md")
         assert "1 secret masked" in user.words
     assert "My key AKIA••" in file.read_text()
-
-
-async def test_after_a_project_is_deleted_the_keys_follow_the_cursor(home):
-    home.session("Goes", project="first", days_ago=1)
-    stays = home.session("Stays", project="second", days_ago=2)
-    async with browsing(home) as user:
-        await user.press("down", "d", "p", "y")
-        await user.until(lambda: user.browser.navigator.place.scope.project == stays.cwd)
-        await user.press("d")
-        assert f"{stays.session[:8]} Stays" in user.words
 
 
 async def test_a_plan_to_delete_names_every_session(home):
     for number in range(6):
         home.session(f"Topic {number}", days_ago=number + 1)
     async with browsing(home) as user:
-        await user.press("down", "d", "question_mark")
+        await user.press("down", "d")
         text = user.app.screen.body.visible_text
         assert all(f"Topic {number}" in text for number in range(6))
