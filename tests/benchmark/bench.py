@@ -3,8 +3,10 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import time
+from contextlib import closing
 from statistics import median
 
 from tests.support import COMMAND
@@ -39,6 +41,11 @@ class Bench:
 
     def forget_index(self):
         shutil.rmtree(self.cache, ignore_errors=True)
+
+    def forget_audit(self):
+        (index,) = self.cache.rglob("*.sqlite")
+        with closing(sqlite3.connect(index, isolation_level=None)) as db:
+            db.execute("DELETE FROM audits")
 
     def once(self, command):
         began = time.perf_counter()

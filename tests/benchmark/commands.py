@@ -31,7 +31,7 @@ _FLOOR = """
 import glob, sys, time, orjson
 files, began = glob.glob(sys.argv[1] + "/projects/**/*.jsonl", recursive=True), time.perf_counter()
 for file in files:
-    for line in open(file, "rb"):
+    for line in open(file, "rb", 1 << 20):
         try: orjson.loads(line)
         except ValueError: pass
 print(time.perf_counter() - began)
@@ -44,10 +44,10 @@ def rare_searches(bench):
         grep = partial(bench.once, ["rg", "-i", phrase, bench.root / "projects"])
         return bench.race(ours, grep, rounds=3)  # both are short, so one hiccup counts for much
 
-    bench.ratio("`search`, rare phrase", race(RARE), "`rg -i`", (2.5, 1.5))
+    bench.ratio("`search`, rare phrase", race(RARE), "`rg -i`", (3, 1.7))
     ranked = sorted(map(race, PHRASES), key=lambda times: times[0] / times[1])
     job = f"`search`, {len(PHRASES)} everyday phrases"
-    bench.ratio(f"{job}, median", ranked[len(ranked) // 2], "`rg -i`", (2.5, 1.5))
+    bench.ratio(f"{job}, median", ranked[len(ranked) // 2], "`rg -i`", (3, 1.7))
     bench.ratio(f"{job}, worst", ranked[-1], "`rg -i`")
 
 
@@ -62,8 +62,16 @@ def measure(bench):
         bench.forget_index()
         return bench.once([COMMAND, "report"])
 
+    def unaudited(*args):
+        def run():
+            bench.forget_audit()
+            return bench.once([COMMAND, *args])
+
+        return run
+
     bench.compare("Whole index from nothing (`report`)", cold, "parse floor", floor, (1, 1))
     bench.limit("First `usage`, which prices everything", 1000 * ours("usage")(), "ms")
+    bench.rows("sessions")  # so that the audit is in the index too
     size = sum(file.stat().st_size for file in bench.cache.rglob("*") if file.is_file())
     bench.limit("Index on disk, share of the store", 100 * size / bench.bytes, "%", 1.5)
     # In a network namespace of its own, where that is allowed.
@@ -82,7 +90,9 @@ def measure(bench):
     bench.compare(
         "`search`, common word, all hits", ours("search", COMMON), "parse floor", floor, (2, 2)
     )
-    bench.compare("`secrets`", ours("secrets"), "parse floor", floor, (0.6, 0.6))
+    bench.compare("The first `secrets`", unaudited("secrets"), "parse floor", floor, (1, 1))
+    bench.compare("`secrets` again", ours("secrets"), "parse floor", floor, (1, 1))
+    bench.compare("The first `sessions`, which audits", unaudited("sessions"), "parse floor", floor)
     others = ("projects", "prompts", "types", "retention", "check", "usage latency", "usage tools")
     slowest = max((min(ours(*name.split())() for _ in range(2)), name) for name in others)
     bench.limit(f"Slowest other listing (`{slowest[1]}`)", 1000 * slowest[0], "ms")

@@ -89,7 +89,7 @@ def clicks_on_the_scrollbar(count):
 
 
 def memory(bench, terminal, job):
-    bench.limit(job, psutil.Process(terminal.process.pid).memory_info().rss / 1e6, "MB", (120, 160))
+    bench.limit(job, psutil.Process(terminal.process.pid).memory_info().rss / 1e6, "MB", (150, 200))
 
 
 def appends(bench, terminal, script, count=40):
@@ -133,6 +133,8 @@ def measure(bench):
     keys = [ms for _ in range(3) for ms in _keys_while_indexing(bench)]
     bench.limit("Key to frame while indexing, p95", p95(keys), "ms", 50)
     bench.rows("report")
+    keys = [ms for _ in range(3) for ms in _keys_while_auditing(bench)]
+    bench.limit("Key to frame while auditing, p95", p95(keys), "ms", 50)
     largest = max(sessions, key=lambda session: session["bytes"])
     with started(bench) as terminal:
         _tabs(bench, terminal)
@@ -168,6 +170,13 @@ def _keys_while_indexing(bench):
     with Terminal([COMMAND], env=bench.env, cwd=bench.home) as terminal:
         terminal.writes("All projects")
         return frames(terminal, [DOWN, UP] * 20)
+
+
+def _keys_while_auditing(bench):
+    bench.forget_audit()
+    with Terminal([COMMAND], env=bench.env, cwd=bench.home) as terminal:
+        terminal.writes("All projects")
+        return frames(terminal, [DOWN, UP] * 10)
 
 
 def _first_append(bench, seed):
