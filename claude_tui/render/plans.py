@@ -6,7 +6,7 @@ from claude_tui.actions.plan import Outcome, Plan, Step
 from claude_tui.index.catalog import Session
 from claude_tui.index.titles import SHORT_ID
 from claude_tui.render.figures import size
-from claude_tui.render.lines import Line, clipped
+from claude_tui.render.lines import Line, clipped, hanging, width_of, wrap
 from claude_tui.render.sheet import Column, Prose, Section, Table, blank, heading, note, warning
 from claude_tui.render.view import View
 from claude_tui.store.layout import PROJECTS, address
@@ -30,10 +30,17 @@ def _lists_all(plan: Plan) -> bool:
 
 def _named(view: View, plan: Plan) -> Prose:
     shown = plan.sessions[: _MOST_NAMED - (len(plan.sessions) > _MOST_NAMED)]
-    lines = [_session_line(view, session) for session in shown]
-    if more := len(plan.sessions) - len(shown):
-        lines.append([(f"  and {more:,} more{', listed below' * _lists_all(plan)}", "muted")])
-    return lambda width: [clipped(line, width) for line in lines]
+    more = len(plan.sessions) - len(shown)
+    rest = f"  and {more:,} more, listed below" if _lists_all(plan) else f"  and {more:,} more"
+
+    def draw(width: int) -> list[Line]:
+        """Titles are masked as they are drawn, because the audit may have found more since."""
+        lines = [_session_line(view, session) for session in shown]
+        if more:
+            lines.append([(rest, "muted")])
+        return [clipped(line, width) for line in lines]
+
+    return draw
 
 
 def _all_named(view: View, plan: Plan) -> list[Section]:
@@ -61,13 +68,22 @@ def _folder_of(step: Step) -> str:
     return _place(step).removesuffix(where.name)
 
 
+def _uncut(step: Step) -> Prose:
+    lead = [(step.verb, "bold"), (f"  {size(step.bytes):>8}  ", "")]
+    words = [(_place(step), ""), (f"  {step.note}", "muted")]
+    return lambda width: hanging(wrap(words, width - width_of(lead)), lead)
+
+
 def _by_folder(steps: list[Step]) -> list[Section]:
-    """Each project folder's name whole, above its files. Cut to fit, two folders can look alike."""
+    """Each project folder's name is given whole. Cut to fit, two folders can look alike."""
     groups: dict[str, list[Step]] = {}
-    for step in steps:
-        groups.setdefault(_folder_of(step), []).append(step)
-    elsewhere = groups.pop("", [])
     sections: list[Section] = []
+    for step in steps:
+        if step.path.rpartition("/")[0] == PROJECTS:
+            sections.append(_uncut(step))
+        else:
+            groups.setdefault(_folder_of(step), []).append(step)
+    elsewhere = groups.pop("", [])
     for folder, own in groups.items():
         sections.append(note(f"In {folder}", "muted"))
         sections.append(_step_table(own, lambda step: address(step.path).name))
@@ -97,10 +113,9 @@ def plan_sections(view: View, plan: Plan, whole_paths: bool = False) -> list[Sec
 
 
 def resume_sections(view: View, session: Session, directory: str) -> list[Section]:
-    line = _session_line(view, session)
     sections: list[Section] = [
         note([("Resume in claude", "bold"), (f"  in {view.project_name(directory)}", "muted")]),
-        lambda width: [clipped(line, width)],
+        lambda width: [clipped(_session_line(view, session), width)],
     ]
     if view.catalog.is_live(session, view.clock.now()):
         sections.append(warning("It is live. Two of claude in one session hide each other's work."))

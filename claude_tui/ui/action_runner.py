@@ -77,8 +77,6 @@ class ActionRunner:
         index = self._view.index.pinned()
         try:
             index.sync(stoppable)
-            if self._is_planning:  # a plan shows titles
-                self._view.mask.audit(index, stoppable)
             return work(index, stoppable)
         except Cancelled:
             return partial(self._say, "Stopped. Nothing was changed.")

@@ -221,6 +221,7 @@ class Deeds:
             return self._browser.footer.ask("Export to", write, f"{name}{EXTENSIONS[format]}")
 
         def ask_format(index: Index, progress: Progress) -> _Next:
+            view.mask.audit(index, progress)  # the title becomes the file's name
             title = view.title(_session(index, id))
             name = re.sub(r"\W+", "-", title[:40]).strip("-").lower() or "session"
             about = "Secrets will show." if view.mask.reveal else "Secrets will be masked."

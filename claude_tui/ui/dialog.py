@@ -45,7 +45,7 @@ class Popup(ModalScreen[None]):
         self.body.show(self._sections, Bookmark())
 
     def mask_again(self) -> None:
-        self.body.redraw()
+        self.body.show(self._sections)
 
     def action_close(self) -> None:
         if self.is_current:

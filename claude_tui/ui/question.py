@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from textual import events
+
 from claude_tui.render.lines import Line
 from claude_tui.render.sheet import Section
 from claude_tui.ui.bar import Bar, Button
@@ -25,6 +27,12 @@ class Answer(NamedTuple):
     phrase: str = ""  # what must be typed after pressing it
 
 
+class _Buttons(Bar):
+    def on_click(self, event: events.Click) -> None:
+        if event.chain > 1:  # the second half of a double click was meant for the box before
+            event.prevent_default()
+
+
 class Question(Popup):
     CONTROL_LINES = 2
 
@@ -32,7 +40,7 @@ class Question(Popup):
         self, sections: Sequence[Section], answers: Sequence[Answer] = (), is_harmless: bool = False
     ) -> None:
         """If it `is_harmless`, the first answer has the focus, so that Enter is enough."""
-        self._buttons, self._hints = Bar("answers"), Bar()
+        self._buttons, self._hints = _Buttons("answers"), Bar()
         self._phrase_input = LineInput("", "", None, self._left_phrase)
         self._phrase_input.display = False
         super().__init__(sections, self._buttons, self._phrase_input, self._hints)

@@ -34,9 +34,9 @@ def test_a_session_that_went_on_is_kept_in_part_until_it_is_kept_again(home, cli
 
 async def test_it_is_marked_and_counted_as_expiring(home, cli):
     script = kept_then_continued(home, cli)
+    assert "(1 kept in part)" in cli("retention").out
     async with browsing(home) as user:
         assert "1 expires in 7 days" in user.lines[0] and "◇ Hello" in user.words
-        assert "(1 kept in part)" in cli("retention").out
         await user.press("A")
         await user.answer("Keep")
         await user.until(lambda: "◆ Hello" in user.words and "expires" not in user.lines[0])

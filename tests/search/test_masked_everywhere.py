@@ -120,7 +120,7 @@ async def test_the_screen_masks_it_in_every_view_without_a_visit_to_the_audit(ho
         assert "1 hit" in user.text and VALUE[4:] not in user.text
 
 
-@pytest.mark.parametrize("keys", [[], ["o"], ["g", "O"], ["5"], [*"/welcome"]])
+@pytest.mark.parametrize("keys", [[], ["o"], ["g", "O"], ["5"], ["d"], [*"/welcome"]])
 async def test_what_is_open_is_drawn_again_when_the_audit_finds_more(home, keys):
     script = bare(home)
     async with browsing(home, script.session) as user:

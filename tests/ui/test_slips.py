@@ -120,6 +120,16 @@ async def test_one_session_goes_to_the_trash_only_by_a_move_to_its_button(home):
     assert not (home.root / script.path).exists()
 
 
+async def test_the_second_half_of_a_double_click_presses_nothing(home):
+    script = home.session()
+    async with browsing(home, script.session) as user:
+        await user.press("d")
+        buttons = user.app.screen.query_one("#answers")
+        buttons.post_message(events.Click(buttons, 15, 0, 0, 0, 1, False, False, False, chain=2))
+        await user.settle()
+        assert "Delete 1 session" in user.words and (home.root / script.path).exists()
+
+
 async def test_a_project_goes_only_with_its_phrase(home):
     scripts = [home.session(), home.session()]
     async with browsing(home) as user:
