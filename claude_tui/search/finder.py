@@ -1,7 +1,7 @@
 """Needles arranged so that the library finds them with its SIMD filter, and without the GIL."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import product
+from itertools import accumulate, chain, product
 from operator import itemgetter
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
@@ -50,6 +50,20 @@ def _dealt(needles: list[bytes]) -> list[bytes]:
     return list(dict.fromkeys((*dealt, *needles)))
 
 
+def _groups(needles: list[bytes]) -> list[list[bytes]]:
+    """The needles of each pass. Two passes with the filter are far quicker than one without."""
+    together = [needle for needle in needles if not needs_own_pass(needle)]
+    halves = [together]
+    if MOST_NEEDLES < len(together) <= 2 * MOST_NEEDLES:
+        together.sort(key=len)
+        middle = len(together) // 2
+        halves = [together[:middle], together[middle:]]
+    groups = [[*_dealt(half), _STEERING] for half in halves]
+    if apart := list(filter(needs_own_pass, needles)):
+        groups.append(apart)
+    return groups
+
+
 def _widened(followers: Followers, needle: bytes, others: Iterable[bytes]) -> Followers:
     """A match hides any that starts within it, so it must pass on their behalf too."""
     for other, tail in product(others, (needle[at:] for at in range(1, len(needle)))):
@@ -68,25 +82,25 @@ class Finder:
         """`followers` is by needle, with ASCII in lower case."""
         self._sieve, self.longest = sieve, max(map(len, needles), default=0)
         kept = _shortest(needles)
-        together = [*_dealt([needle for needle in kept if not needs_own_pass(needle)]), _STEERING]
-        apart = list(filter(needs_own_pass, kept))
+        groups = _groups(kept)
         self._passes = [
-            BytesAhoCorasick(group, matchkind=MatchKind.LeftmostFirst)
-            for group in filter(None, (together, apart))
+            BytesAhoCorasick(group, matchkind=MatchKind.LeftmostFirst) for group in groups
         ]
-        self._first_apart, lowered = len(together), set(map(bytes.lower, kept))
+        self._first_places = list(accumulate(map(len, groups), initial=0))
+        placed = list(chain.from_iterable(groups))
+        lowered = set(map(bytes.lower, kept))
         known = {needle: _widened(own, needle, lowered) for needle, own in followers.items()}
         known[_STEERING] = Followers()
-        self._followers = [known.get(needle.lower(), _ANY) for needle in together + apart]
+        self._followers = [known.get(needle.lower(), _ANY) for needle in placed]
         numbers = {needle: number for number, needle in enumerate((*needles, _STEERING))}
-        self._numbers = [numbers[needle] for needle in together + apart]
+        self._numbers = [numbers[needle] for needle in placed]
 
     def matches(self, data: memoryview) -> list[Match]:
         """In order, and not yet sifted."""
         found = self._passes[0].find_matches_as_indexes(data)
-        for other in self._passes[1:]:
+        for other, first in zip(self._passes[1:], self._first_places[1:], strict=False):
             if more := other.find_matches_as_indexes(data):
-                found += [(self._first_apart + place, at, end) for place, at, end in more]
+                found += [(first + place, at, end) for place, at, end in more]
                 found.sort(key=itemgetter(1))
         return found
 

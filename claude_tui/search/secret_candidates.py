@@ -18,7 +18,7 @@ from claude_tui.store.values import plain
 _MARKS_IN_TEXT = (b"\\_", b"\\-", b"\\.", b"\\/", b"\x1b[")
 _MARKS_IN_JSON = (b"\\\\_", b"\\\\-", b"\\\\.", b"\\\\/", b"\\u001b", b"\\u001B")
 _MARK_INSIDE_A_WORD = rb"""
-    (?<=[\w:]) (?: \\{1,2}[_./-] | (?: (?:\x1b|\\u001[bB]) \[ [0-9;:]{0,64} [mK] ){1,4} )
+    (?<=[\w:.-]) (?: \\{1,2}[_./-] | (?: (?:\x1b|\\u001[bB]) \[ [0-9;:]{0,64} [mK] ){1,4} )
     [\w\\:./-]{2}
 """
 _AROUND_A_MARK = 400
@@ -28,7 +28,7 @@ _FOLLOWERS = {b"oken": Followers(range(256)) - {ord("s")}}
 _AFTER_KEY = re.compile(r'":[ ]?\[?"?')
 _BETWEEN_STRINGS = re.compile(r'"[\]},\[{ ]*"?')
 _UNICODE_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
-# Stand-ins from the private use area.
+# Control characters, which JSON never holds unescaped, stand in while a window is unescaped.
 _BACKSLASH, _QUOTE, _ANCHOR = "\x01", "\x02", "\x03"
 
 
@@ -70,7 +70,7 @@ class _Sieve:
         # Escapes make raw text longer than what it stands for.
         before = str(data[max(0, position - LEAD * 3 // 2) : position], "utf-8", "replace")
         after = str(data[position : position + reach * 3 // 2], "utf-8", "replace")
-        text = plain(self._unescape(before + _ANCHOR + after))
+        text = plain(self._unescape(before.replace(_ANCHOR, " ") + _ANCHOR + after))
         before, _, after = text.partition(_ANCHOR)
         return before + after, len(before)
 
@@ -94,4 +94,6 @@ def _as_fields(json: str) -> str:
 
 
 def _character(escape: re.Match[str]) -> str:
-    return chr(int(escape[1], 16))
+    code = int(escape[1], 16)
+    is_surrogate = 0xD800 <= code <= 0xDFFF
+    return "\ufffd" if is_surrogate else chr(code)

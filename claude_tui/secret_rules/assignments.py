@@ -1,118 +1,108 @@
 """Finds values that a telling name gives away, in settings, code, headers, flags and prose."""
 
+import re
 import string
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import lru_cache
 
-from claude_tui.secret_rules.names import strength_of
-from claude_tui.secret_rules.patterns import NEXT_LINE, QUOTE, SPACES, compiled
+from claude_tui.secret_rules.links import LINKS, NO_LINK, Link
+from claude_tui.secret_rules.names import Strength, strength_of
+from claude_tui.secret_rules.patterns import compiled
 from claude_tui.secret_rules.rule import Rule, line_before
 from claude_tui.secret_rules.secret import ASSIGNED, Secret
+from claude_tui.secret_rules.tables import find_in_column
 from claude_tui.secret_rules.values import secret_at
 
-
-class Link(NamedTuple):
-    """One way to get from the end of a name to its value."""
-
-    pattern: str
-    name: str = ""  # a pattern that the name must hold
-    is_literal: bool = False  # whether the value cannot be code or prose
-
-
-_CLOSE = rf"{QUOTE}? \]? \*{{0,2}}"  # the end of "name", env["name"] or **name**
-_TYPE = r"(?: :[ ]?[&\w.\[\]<>?' |]{3,24}? | [ ](?:string|\[\]byte) | \[\d*\] )"
-_OPERATOR = r"(?: => | [:?+=!]?==? | <- | :-(?=\w) | :(?!:) | ： )"
-_WRAPPER = rf"(?: (?:new[ ])? (?:\[\]byte|String|String::from|Secret\w*|Some) \( (?={QUOTE}) )"
-_ASSIGN = rf"{_CLOSE} {SPACES} {_OPERATOR} (?:\*\*(?=[ ]))? {SPACES}"
-_VALUE_FIELD = rf"{QUOTE}? (?i: (?:parameter)?value | default ) {QUOTE}? {SPACES} [:=] {SPACES}"
-_SPACE_OR_LINE = rf"{SPACES} (?:{NEXT_LINE})?"
-_WHOSE = r"(?: [ ](?:for|of|to|on|in|I|we|you) (?:[ ][^\s:]{1,40}){1,5}? )"
-_VERB = r"[ ](?: is | was | to | as | will[ ]be | should[ ]be ) (?:[ ](?:now|still|set[ ]to))?"
-_ENV_NAME = r"^[A-Z0-9_]+$"
-
-_LINKS = (
-    # DB_PASSWORD=value   --password=value   db.password=value
-    Link(r"=(?![=>])", name=rf"{_ENV_NAME} | ^-", is_literal=True),
-    # Authorization: Basic value
-    Link(rf"(?:{_ASSIGN} | {QUOTE},[ ]) {QUOTE}? [A-Za-z][\w-]{{2,15}}[ ]", name="(?i:auth)"),
-    # auth=("user", "value")   SetBasicAuth("user", "value")
-    Link(rf"(?:{_ASSIGN})? [(\[] [^,()\n]{{1,60}} ,[ ]? (?={QUOTE})", name="(?i:auth|credential)"),
-    # password: str = "value"
-    Link(rf"{_TYPE} [ ]?=[ ]? {_WRAPPER}? (?=b?{QUOTE})"),
-    # password: value   "password": "value"   token := []byte("value")   keys: ["value"]
-    Link(rf"{_ASSIGN} (?: {_WRAPPER} | \[(?={QUOTE}) )?"),
-    # password: |   with the value on the next line
-    Link(rf"{_ASSIGN} (?:[|>(\\\[]-?)? {NEXT_LINE} (?:-[ ])? (?=\S+(?:\r?\n|\Z) | \S{{100}})"),
-    # name: DB_PASSWORD, value: value   key="ApiKey" value="value"   variable "token" { default =
-    Link(rf"""
-        {QUOTE}? [ ]?[,:{{]? {_SPACE_OR_LINE}
-        (?: (?:type|description|sensitive) [^\n]{{1,80}}? (?:[ ]|{NEXT_LINE}) ){{0,2}}
-        {_VALUE_FIELD}
-    """),
-    # <key>Password</key> <string>value</string>   <setting name="Token"> <value>value</value>
-    Link(rf"(?: </\w+> | {QUOTE}[^<>\n]{{0,60}}> ) {_SPACE_OR_LINE} <(?i:value|string)>"),
-    # <password>value</password>   <entry key="token">value</entry>
-    Link(rf"{QUOTE}? (?:[ ][\w:]+={QUOTE}[^<>\n]{{0,60}})? > {_SPACE_OR_LINE} (?:<!\[CDATA\[)?"),
-    # getenv("API_KEY", "value")   setPassword("value")   env.TOKEN || "value"
-    Link(rf"""
-        (?: {QUOTE}, {_SPACE_OR_LINE} | \( | {QUOTE}?[)\]]? [ ](?:\|\||\?\?|\?:|or)[ ] )
-        (?={QUOTE})
-    """),
-    # | API_KEY | value |   API_KEY,value
-    Link(rf"{_CLOSE} (?: {SPACES} [|│] {SPACES} | ,(?=\S+(?:\r?\n|\Z)) )"),
-    # gh secret set TOKEN --body value
-    Link(rf"{QUOTE}? (?:[ ]--[\w-]+[ ]\S+){{0,2}} [ ](?:--body|-b|--value|--secret-string)[ =]"),
-    # the password for staging is value
-    Link(rf"{_CLOSE} (?: {_WHOSE}? {_VERB} :? | {_WHOSE} : | [ ]\([^()\n]{{1,30}}\): | [ ][-–—→] )[ ]"),
-    # --token value   requirepass value   WITH PASSWORD 'value'   use the token value
-    Link(rf"{_CLOSE} [ \t]{{1,60}}"),
-    # a flag and its value as items of a list
-    Link(rf"{NEXT_LINE} (?: -[ ] | \w+:[ ] )?", name="^--"),
-)  # fmt: skip
-
+# Some lack their first letter, so that one serves for both `token` and `Token`.
 _ANCHORS = """
     pass Pass PASS pwd Pwd PWD _pw _PW psk PSK key Key KEY oken OKEN ecret ECRET auth Auth AUTH
     redential CRED creds earer ookie OOKIE SESSI _salt SALT
 """
-_NAME_CHARACTERS = string.ascii_letters + string.digits + "_-."
-_REST_OF_NAME = r"[A-Za-z0-9_-]{3,48} (?![A-Za-z0-9_-])"
 # The anchor ends a word, which it does not in `author`, `keyboard` or `input_tokens`.
-_GATE = r"""
-    (?: (?i: pass(?:words?|wd|phrase|code)? | pwd | _pw | psk | keys? | ecrets? | earer | ookie
-           | auth(?:orization)? | c?redentials? | creds | sessi(?:on)?d | _?salt )
-      | oken | OKENS? ) (?![a-z])
-    [A-Za-z0-9_-]{0,40} [^A-Za-z0-9_./;{}-]
+_END_OF_WORD = r"""
+    (?:[ ]-)?
+    (?: (?i: pass(?:words?|wd|phrase|code)? | _?pwd? | psk | keys? | ecrets? | earer | ookie
+           | auth(?:orization)? | c?redentials? | creds | sessi(?:on)?i?d | _?salt )
+      | oken | OKENS? )
+    (?![a-z])
+"""
+_GATE = rf"{_END_OF_WORD} [A-Za-z0-9_-]{{0,40}} (?![A-Za-z0-9_-]) (?!{NO_LINK})"
+_NAME_CHARACTERS = string.ascii_letters + string.digits + "_-."
+_REST_OF_NAME = r"[ ]?[A-Za-z0-9_-]+"
+# as the admin password
+_ROLE = r"""
+    [ ](?:as|is)[ ](?:the|my)[ ]
+    (?P<word_before> \w{1,20}[ ] )?
+    (?P<name> \w{0,30} (?i: password | passphrase | key | token | secret ) )\b
 """
 
 
-def _find_named_value(text: str, anchor: int) -> Iterator[Secret]:
+def _find_named_values(text: str, anchor: int) -> Iterator[Secret]:
     rest = compiled(_REST_OF_NAME).match(text, anchor)
     if not rest:
         return
-    name, word_before = _name_and_word_before(line_before(text, anchor), rest[0])
-    strength = strength_of(name, word_before)
+    before, name = _split_off_name(line_before(text, anchor) + rest[0])
+    strength = strength_of(name, _last_word(before))
     if not strength:
         return
+    if before.endswith((":", "//")) and text.startswith(":", rest.end()):
+        return  # a part of an address, as in `arn:aws:…:secret:name`
+    if secret := _value_after(text, rest.end(), before, name, strength):
+        yield secret
+    yield from find_in_column(text, rest.end(), strength)
+
+
+def _split_off_name(line: str) -> tuple[str, str]:
+    """`export DB_PASS` gives `export ` and `DB_PASS`."""
+    start = len(line.rstrip(_NAME_CHARACTERS))
+    if line.startswith(("\\n", "\\t"), start - 1):
+        start += 1  # the letter belongs to an escape
+    return line[:start], line[start:]
+
+
+def _last_word(before: str) -> str:
+    if not before.endswith(" "):
+        return ""
+    return before[:-1].rpartition(" ")[2].lstrip("*(\"'")
+
+
+@lru_cache(maxsize=1024)
+def _links_for(name: str) -> list[tuple[Link, re.Pattern[str]]]:
+    links = [link for link in LINKS if compiled(link.name).search(name)]
+    return [(link, compiled(link.pattern)) for link in links]
+
+
+def _value_after(
+    text: str, name_end: int, before: str, name: str, strength: Strength
+) -> Secret | None:
     kind = "bearer token" if name.lower() == "bearer" else ASSIGNED
-    for link in _LINKS:
-        linked = compiled(link.pattern).match(text, rest.end())
-        if not linked or not compiled(link.name).search(name):
+    if name.lower() == "pass" and compiled(r"[ ](?![ ]*[=:])").match(text, name_end):
+        strength = Strength.KEY  # more often the verb
+    for link, pattern in _links_for(name):
+        linked = pattern.match(text, name_end)
+        if not linked:
             continue
-        if secret := secret_at(text, linked.end(), kind, strength, link.is_literal):
-            yield secret
-            return
-        if link.is_literal:
-            return
+        if link.before and not compiled(rf"(?:{link.before})\Z").search(before):
+            continue
+        secret = secret_at(text, linked.end(), kind, link.strength or strength, link.is_literal)
+        if secret or link.is_literal:
+            return secret
+    return None
 
 
-def _name_and_word_before(lead: str, rest: str) -> tuple[str, str]:
-    """`my API ` and `key` give `key` and `API`."""
-    before = lead.rstrip(_NAME_CHARACTERS)
-    head = lead[len(before) :]
-    if before.endswith("\\") and head.startswith(("n", "t")):
-        head = head[1:]  # an escaped line break or tab
-    word_before = before[:-1].rpartition(" ")[2] if before.endswith(" ") else ""
-    return head + rest, word_before.lstrip("*(\"'")
+def _find_value_before_name(text: str, anchor: int) -> Iterator[Secret]:
+    """As in "use `value` as the API key"."""
+    role = compiled(_ROLE).match(text, anchor)
+    if not role:
+        return
+    strength = strength_of(role["name"], _last_word(role["word_before"] or ""))
+    value = line_before(text, anchor).rpartition(" ")[2]
+    if strength and (secret := secret_at(text, anchor - len(value), ASSIGNED, strength)):
+        yield secret
 
 
-RULES = (Rule(tuple(_ANCHORS.split()), _find_named_value, gate=_GATE),)
+RULES = (
+    # The option `-p` is an anchor of other rules, and would hide the `pass` in `-password`.
+    Rule((*_ANCHORS.split(), " -p"), _find_named_values, gate=_GATE),
+    Rule((" as the ", " as my ", " is the ", " is my "), _find_value_before_name, gate=_ROLE),
+)

@@ -18,6 +18,7 @@ class Argument(NamedTuple):
     pattern: str  # from the anchor up to the password
     programs: str = ""  # one of these must stand earlier in the same command
     is_literal: bool = True  # whether even a word is a password here
+    gate: str = ""  # for an anchor that is common
 
 
 _USER = rf"{QUOTE}? [\w.@$\\{{}}+/-]{{0,64}}"
@@ -39,7 +40,12 @@ _ARGUMENTS = (
     Argument((" -P ",), r"[ ]-P[ ]", r"sqlcmd | bcp | mosquitto_\w+ | ipmitool | (?:un)?zip"),
     Argument((" -a ",), r"[ ]-a[ ]", r"(?:redis|valkey|keydb)-(?:cli|benchmark)"),
     Argument((" -a ",), rf"[ ]-a[ ] {_USER} :", r"https?[ ] | xh"),
-    Argument((" -w ",), rf"[ ]-w[ ] {_NO_OPTION}", r"ldap[a-z]+ | add-\w+-password"),
+    Argument(
+        (" -w ",),
+        rf"[ ]-w[ ] {_NO_OPTION}",
+        r"ldap[a-z]+ | add-\w+-password",
+        gate=r"[ ]-w[ ][^.]",
+    ),
     Argument((" -k ",), r"[ ]-k[ ]", r"openssl"),
     Argument((" -U ",), rf"[ ]-U[ ] {_USER} %", r"smbclient | rpcclient"),
     # curl -u user:password
@@ -47,7 +53,7 @@ _ARGUMENTS = (
     # curl -u token:
     Argument((" -u",), rf"[ ]-u[ ] {QUOTE}? (?=[\w-]{{20,}}:(?!\w))", "curl", is_literal=False),
     # htpasswd -b file user password
-    Argument(("pass",), r"passwd[ ]-(?=\w*b) (?: \w*n\w* | \w+[ ]\S+ ) [ ]\S+[ ]"),
+    Argument(("pass",), r"passwd[ ]-(?=\w*b) (?: \w*n\w* | \w+[ ]\S+ ) [ ]\S+[ ]", gate="passwd"),
     # rabbitmqctl add_user name password
     Argument(("mqctl ",), r"mqctl[ ](?:add_user|change_password)[ ]\S+[ ]"),
     # echo password | docker login --password-stdin
@@ -57,6 +63,7 @@ _ARGUMENTS = (
             (?:echo|printf) {_PIPED} (?=\S{{1,200}}[ ]?\|[^|\n]{{0,120}}{_READS_A_PASSWORD})
             (?: {_USER} : (?=.{{1,200}}chpasswd) )?
         """,
+        gate=r"\w+[ ](?:\S{1,400}[ ]){0,2}\S{0,400}\|",
     ),
     # ConvertTo-SecureString "password"
     Argument(("SecureString ",), rf"SecureString[ ] (?:-String[ ])? (?={QUOTE})"),
@@ -68,6 +75,11 @@ _ARGUMENTS = (
     ),
     # smtp.login("user", "password")
     Argument(("ogin(",), rf"ogin\( [^,()\n]{{1,60}} ,[ ]? (?={QUOTE})", is_literal=False),
+    # SET PASSWORD FOR app = 'password'
+    Argument(
+        ("SET PASSWORD ",),
+        r"""SET[ ]PASSWORD[ ] (?:FOR[ ]\S{1,80}[ ]?)? (?:=[ ]?)? (?:PASSWORD\()? (?=['"])""",
+    ),
 )
 
 
@@ -90,4 +102,8 @@ def _find_argument(argument: Argument, text: str, anchor: int) -> Iterator[Secre
         yield secret
 
 
-RULES = tuple(Rule(each.anchors, partial(_find_argument, each)) for each in _ARGUMENTS)
+def _rule_for(argument: Argument) -> Rule:
+    return Rule(argument.anchors, partial(_find_argument, argument), gate=argument.gate)
+
+
+RULES = tuple(map(_rule_for, _ARGUMENTS))

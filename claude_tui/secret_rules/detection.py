@@ -45,5 +45,6 @@ def _find_as_written(text: str) -> Iterator[Secret]:
                 continue
             for secret in rule.find(text, position):
                 yield secret
-                # A vendor's prefix at the very start still gets its turn, to name the kind.
-                covered = range(secret.start + 1, max(secret.end, covered.stop))
+                if secret.start >= covered.stop:
+                    # A vendor's prefix at the very start still gets its turn, to name the kind.
+                    covered = range(secret.start + 1, secret.end)

@@ -43,7 +43,7 @@ _FIELDS = (
         "password in a URL",
         "@tcp(",
         "",
-        before=r"""(?<![^\s"'`=(]) \w+ : (?P<value>\S+)""",
+        before=r"""(?<![^\s"'`=(]) \w+ : (?P<value>\S{1,64})""",
         strength=Strength.PASSWORD,
     ),
     # sqlplus user/password@host   jdbc:oracle:thin:user/password@host
@@ -56,11 +56,11 @@ _FIELDS = (
     Field(
         "signature in a URL",
         "sig= Signature=",
-        r"\w+= (?P<value>[\w%+/=-]{20,})",
+        r"\w+= (?P<value>[\w%+/=~-]{20,})",
         before=r"[?&;,][ ]? (?:X-\w+-)?",
     ),
-    Field("Slack webhook", "hooks.", r"hooks\.slack\.com/[a-z]+/ (?P<value>[\w/]{30,})"),
-    Field("Discord webhook", "hooks/", rf"hooks/\d{{10,}}/ {_TOKEN}"),
+    Field("Slack webhook", "hooks.slack", r"hooks\.slack\.com/[a-z]+/ (?P<value>[\w/]{30,})"),
+    Field("Discord webhook", "webhooks/", rf"webhooks/\d{{10,}}/ {_TOKEN}"),
     Field("Teams webhook", "IncomingWebhook/", r"\w+/ (?P<value>[\w/-]{32,})"),
     # 123456789:AA…
     Field("Telegram bot token", ":AA", r": (?P<value>AA[\w-]{30,})", before=r"\d{8}"),
@@ -71,7 +71,7 @@ _FIELDS = (
         "password in a file",
         "432: 433: :*:",
         r"(?: \d+: | :\*: ) [\w*-]+ : [\w*.@-]+ : (?P<value>\S+?) (?= \s | \\n | \Z )",
-        before=r"[\w*] (?::[56])?",
+        before=r"""(?<![^\s"'→]) (?!arn) [\w.*-]+ (?::[56])?""",
         strength=Strength.PASSWORD,
     ),
     # user:$apr1$salt$hash, from htpasswd or shadow
@@ -82,9 +82,10 @@ _FIELDS = (
     ),
 )
 
-_COOKIE_HEADER = rf"ookies? (?: {QUOTE}? \]? [ ]?[:=,][ ]? | [ ] ) {QUOTE}? (?=[\w.-]+=)"
-_COOKIE = r"""[ ]? (?P<name>[\w.-]+) = "? (?P<value>[^\s;,"'`\\]*) "? ;?"""
+_COOKIE_HEADER = rf"ookies? (?: {QUOTE}? \]? [ ]?[:=,][ ]? | [ ] ) {QUOTE}? (?=[\w.-]{1, 80}=)"
+_COOKIE = r"""[ ]? [\w.-]{1,80} = "? (?P<value>[^\s;,"'`\\]{0,4096}) "? ;?"""
 _LONGEST_COOKIE_HEADER = 8192
+_MOST_COOKIES = 30
 
 
 def _find_field(field: Field, text: str, anchor: int) -> Iterator[Secret]:
@@ -109,7 +110,10 @@ def _find_cookies(text: str, anchor: int) -> Iterator[Secret]:
     if not header:
         return
     position = header.end()
-    while cookie := compiled(_COOKIE).match(text, position, anchor + _LONGEST_COOKIE_HEADER):
+    for _ in range(_MOST_COOKIES):
+        cookie = compiled(_COOKIE).match(text, position)
+        if not cookie:
+            return
         if is_secret(cookie["value"][:JUDGED], Strength.KEY, Setting.QUOTED):
             yield Secret("cookie", cookie.start("value"), cookie.end("value"), cookie["value"])
         if not cookie[0].endswith(";"):

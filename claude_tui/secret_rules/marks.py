@@ -15,7 +15,7 @@ MARKUP = rf"""
       \\(?P<escaped>[!-/:-@\[-`{{-~])
     | (?P<entity> &\#?\w{{2,8}}; )
     | [*`]+ | ~~
-    | (?<![^\W_])_+ | _+(?![^\W_])          # but not those inside a word
+    | (?<![^\s("'])_+ | _{{1,3}}(?![^\s)"'.,:;!?])   # but not those inside a word
     | [\u00ad\u200b-\u200d\u2060\ufeff]     # characters without width
     | {COLOUR}
 """

@@ -3,7 +3,7 @@
 from enum import IntEnum
 from functools import lru_cache
 
-from claude_tui.secret_rules.patterns import compiled
+from claude_tui.secret_rules.patterns import compiled, word_set
 from claude_tui.secret_rules.randomness import words_of
 
 
@@ -16,38 +16,36 @@ class Strength(IntEnum):
     PASSWORD = 3  # a person may have chosen its value
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 # These match the end of a word, so that `PGPASSWORD` and `apikey` count.
 _PASSWORD_WORD = r"(?: pass(?:words?|wd|phrase|code)? | pwd | ^pw | ^psk | secret ) $"
 _KEY_WORD = r"""
     (?: keys? | tokens? | secrets | auth | authorization | credentials? | ^creds | ^bearer
       | ^cookie | sessid | ^jsessionid | ^salt ) $
 """
-_LOOK_ALIKES = _set("""
+_LOOK_ALIKES = word_set("""
     bypass compass encompass overpass underpass surpass trespass subpass multipass oldpwd
     monkey donkey turkey hockey jockey whiskey hotkey hotkeys pubkey pubkeys hostkey sitekey
 """)
 # Before the telling word, as in `public_key`.
-_HARMLESS_QUALIFIERS = _set("""
+_HARMLESS_QUALIFIERS = word_set("""
     pub public publishable cache idempotency primary foreign sort partition object row dedup
     dedupe lookup map index storage translation i18n routing site gpg pgp host page next
     continuation cursor sync resume pagination cancellation lock max min num no
+    request change starting sequence forward backward hash result dest
 """)
 # After it, as in `token_url`.
-_HARMLESS_SUFFIXES = _set("""
+_HARMLESS_SUFFIXES = word_set("""
     id ids uuid sha path paths file files filename dir url uri endpoint host server domain name
     names arn ref prefix suffix version at fingerprint thumbprint digest checksum type kind
     length len size count limit usage ttl expiry expires timeout time mode method provider
     algorithm alg format pattern regex re label field env var error err message msg hint prompt
     policy user username email scope scopes issuer audience required enabled map board
+    list info index start end strategy
 """)
 # After it, and without weakening it, as in `DB_PASSWORD_PROD`.
-_NEUTRAL_SUFFIXES = _set("word phrase code value prod production staging dev old new confirmation")
+_NEUTRAL_SUFFIXES = word_set("word phrase code value prod production staging dev old new")
 # What makes a plain `key` a secret one in prose, as in "API key".
-_KEY_QUALIFIERS = _set("""
+_KEY_QUALIFIERS = word_set("""
     api secret access private license licence encryption signing master account app
     application recovery admin client auth service shared subscription deploy
 """)
@@ -66,6 +64,8 @@ def strength_of(name: str, word_before: str = "") -> Strength:
     suffixes = words[position + 1 :]
     if qualifier in _HARMLESS_QUALIFIERS or _HARMLESS_SUFFIXES.intersection(suffixes):
         return Strength.NONE
+    if words[0] == "pass" and suffixes and suffixes[0] not in ("word", "phrase", "code", "key"):
+        return Strength.NONE  # the verb, as in `pass_fds`
     if not _NEUTRAL_SUFFIXES.issuperset(suffixes):
         return Strength.KEY
     if words in (["key"], ["keys"]) and not name.isupper():

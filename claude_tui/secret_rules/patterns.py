@@ -18,3 +18,7 @@ NEXT_LINE = rf"""
 def compiled(pattern: str) -> re.Pattern[str]:
     """A verbose pattern, compiled when first needed, which for most is never."""
     return re.compile(pattern, re.VERBOSE)
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

@@ -35,7 +35,7 @@ _FOLLOWERS = {
     "y": "npst",
     "z": "eo",
 }
-_SURPRISING_SHARE = 0.27  # of neighbours: about 0.1 in identifiers, and 0.5 to 0.7 in random text
+_SURPRISING_SHARE = 0.25  # of neighbours: about 0.1 in identifiers, and 0.5 to 0.7 in random text
 _FEWEST_SURPRISES = 3
 _IDEOGRAPHS = "\u2e80"  # scripts from here on have no case, and no spaces between words
 
@@ -43,6 +43,7 @@ _WORD = r"[A-Z]?[a-z]+ | [A-Z]+(?![a-z])"  # "parseHTTPBody" has three
 _HUMP = r"(?<=[a-z]) (?=[A-Z][a-z]{2} | (?:ID|Id|URL|API|Of|To|By|In|Is)(?![a-z]))"
 _HEX_OR_DIGITS = r"(?i: [0-9a-f]{16} | [0-9a-f]{8}(?:-[0-9a-f]{4}){3} ) | ^[0-9a-f]{12,}$"
 _SYMBOL = r"[^\w\s./:-]"
+_PUNCTUATION = frozenset("()[]{}\"'`,;=")  # which code and prose have too
 
 
 def words_of(text: str) -> list[str]:
@@ -60,6 +61,8 @@ def has_random_letters(value: str) -> bool:
     """Whether letters and digits follow each other as they do in keys, but not in names."""
     if compiled(_HEX_OR_DIGITS).search(value):
         return True
+    if share_in_words(value, shortest=5) >= 0.5 and len(words_of(value)) > 1:
+        return False  # a name with an abbreviation in it, as `VpcEndpoints`
     neighbours = surprises = 0
     for first, second in pairwise(compiled(_HUMP).sub(" ", value)):
         if first.isalnum() and second.isalnum():
@@ -69,10 +72,10 @@ def has_random_letters(value: str) -> bool:
     return surprises >= max(_FEWEST_SURPRISES, _SURPRISING_SHARE * neighbours)
 
 
-def share_in_words(value: str) -> float:
-    """How much of a value is taken up by pronounceable words of three letters or more."""
-    words = [word for word in words_of(value) if len(word) >= 3]
-    return sum(len(word) for word in words if _is_pronounceable(word)) / len(value)
+def share_in_words(value: str, shortest: int = 3) -> float:
+    """How much of a value is taken up by pronounceable words."""
+    words = [word for word in words_of(value) if len(word) >= shortest]
+    return sum(len(word) for word in words if _is_pronounceable(word)) / max(1, len(value))
 
 
 def _is_pronounceable(word: str) -> bool:
@@ -82,7 +85,9 @@ def _is_pronounceable(word: str) -> bool:
 
 def _has_random_symbols(value: str) -> bool:
     symbols = set(compiled(_SYMBOL).findall(value))
-    return len(value) >= 8 and len(symbols) >= 2 and share_in_words(value) < 0.45
+    if len(value) < 8 or len(symbols) < 2 or symbols <= _PUNCTUATION:
+        return False
+    return share_in_words(value) < 0.45
 
 
 def _is_surprise(first: str, second: str) -> bool:

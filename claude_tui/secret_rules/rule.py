@@ -17,8 +17,6 @@ class Rule(NamedTuple):
     reach: int = 400  # how many characters after the anchor decide whether there is a secret
 
 
-
-
 def line_before(text: str, position: int) -> str:
     """What stands before a position on its line, as far as a rule may look."""
     return text[max(0, position - LEAD) : position].rpartition("\n")[2]

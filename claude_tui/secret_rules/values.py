@@ -16,7 +16,7 @@ class Value(NamedTuple):
     is_quoted: bool = False
 
 
-_OPENING_QUOTE = r"""(?: [bruNE@$] )? (?P<quote> \"\"\" | ''' | \\{0,3}["'`] | [“‘] )"""
+_OPENING_QUOTE = r"""(?: [bfr]{1,2} | [uNE@$] )? (?P<quote> \"\"\" | ''' | \\{0,3}["'`] | [“‘] )"""
 _CLOSING_QUOTES = {"“": "”", "‘": "’"}
 # What follows a closing quote. A quote before anything else is a character of the value.
 _AFTER_QUOTE_IN_CODE = r"""
@@ -73,6 +73,8 @@ def read_value(text: str, start: int, limit: int, is_literal: bool) -> Value:
             return Value(start, start)  # the end of a string, as in `"KEY=" + key`
         after = _AFTER_QUOTE_IN_SHELL if is_literal and not enclosing else _AFTER_QUOTE_IN_CODE
         end = _closing_quote(text, inside, limit, quote, after)
+        if end is None and not is_literal:
+            end = _closing_quote(text, inside, limit, quote, after="")
         if end is not None and (end > inside or not is_literal):
             return Value(inside, end, is_quoted=True)
     if words := compiled(_APP_PASSWORD).match(text, start):

@@ -21,12 +21,13 @@ SHORTEST = 5
 _SHORTEST_RANDOM = {Strength.PASSWORD: 6, Strength.KEY: 10, Strength.VAGUE: 16}
 
 _WORDS_AND_DIGITS = r"[^\W\d_]{3,} [-_.]? \d{1,8} (?:[^\W\d_]{3,})?"  # hunter2
-_DIGIT_FOR_LETTER = r"[a-z][013457][a-z]"  # passw0rd
-_PASSWORD_SYMBOL = r"[!@\#$%^&*?+~]"
+_DIGIT_FOR_LETTER = r"[\w-]* [a-z][013457][a-z] [\w-]*"  # passw0rd
+_WORDS_AND_SYMBOLS = r"[!@\#]? \w[\w.-]* [!@\#$%^&*?+~] [\w.!@\#$%^&*?+~-]* | [!\#]\w+\d"
+_WORDS_RUN_TOGETHER = r"(?!.*(?:pass|secret|test|token)) [a-z]{16,}"
 _PASSPHRASE = r"[A-Za-z][a-z]+\d? (?: [ -] [A-Za-z][a-z]+\d? ){2,9}"  # blue-horse-battery
 _APP_PASSWORD = r"[a-z]{4} (?: [ ][a-z]{4} ){3}"
 _CALL = r"[\w.]+ [(\[] .* | [a-z_]+ (?:\.\w+)+ [,;]? | [A-Z]+(?:_[A-Z]+)+ [,;)]?"
-_HASH_OR_ID = r"[a-z_:/-]* [0-9a-f-]{16,}"
+_LABELLED_HASH = r"[A-Za-z]{3,}[\w.:/-]*[_:/-] [0-9a-f]{16,} .*"  # build-linux-3f9c…
 
 
 @lru_cache(maxsize=4096)
@@ -37,12 +38,12 @@ def is_secret(value: str, strength: Strength, setting: Setting) -> bool:
         return strength is Strength.PASSWORD and _is_phrase(value, setting)
     if strength is Strength.PASSWORD and _is_chosen_password(value, setting):
         return True
+    if strength is Strength.KEY and _is_chosen_key(value, setting):
+        return True
     if setting is not Setting.QUOTED and _is_expression(value, setting):
         return False
-    if strength is Strength.VAGUE and compiled(_HASH_OR_ID).fullmatch(value):
-        return setting is Setting.LITERAL
-    if strength is Strength.KEY and _has_letters_digits_and_symbols(value):
-        return len(value) >= 8
+    if strength is Strength.VAGUE and compiled(_LABELLED_HASH).fullmatch(value):
+        return False
     return len(value) >= _SHORTEST_RANDOM[strength] and is_random(value)
 
 
@@ -59,12 +60,22 @@ def _is_chosen_password(value: str, setting: Setting) -> bool:
     if value.isdigit():
         return len(value) >= 6
     if compiled(_WORDS_AND_DIGITS).fullmatch(value) or compiled(_PASSPHRASE).fullmatch(value):
+        return not has_stock_word(value)
+    if compiled(_WORDS_RUN_TOGETHER).fullmatch(value):
+        return setting is Setting.QUOTED
+    if compiled(_DIGIT_FOR_LETTER).fullmatch(value):
         return setting is Setting.QUOTED or not has_stock_word(value)
-    if setting is Setting.BARE and is_code(value):
+    is_mixed = compiled(r"\d | [A-Z][a-z]").search(value)
+    return bool(len(value) >= 8 and is_mixed and compiled(_WORDS_AND_SYMBOLS).fullmatch(value))
+
+
+def _is_chosen_key(value: str, setting: Setting) -> bool:
+    """Keys are seldom chosen, so it takes more than for a password."""
+    if len(value) < 8 or not compiled(r"\d").search(value):
         return False
-    if compiled(_DIGIT_FOR_LETTER).search(value):
-        return True
-    return _has_letters_digits_and_symbols(value) or _has_inner_symbol(value)
+    if compiled(_WORDS_AND_DIGITS).fullmatch(value):
+        return setting is Setting.LITERAL and not has_stock_word(value)
+    return bool(compiled(_WORDS_AND_SYMBOLS).fullmatch(value))
 
 
 def _is_phrase(value: str, setting: Setting) -> bool:
@@ -76,13 +87,3 @@ def _is_phrase(value: str, setting: Setting) -> bool:
     if setting is Setting.LITERAL or compiled(_PASSPHRASE).fullmatch(value):
         return True
     return value.isascii() and value.count(" ") <= 2 and is_random(value)
-
-
-def _has_letters_digits_and_symbols(value: str) -> bool:
-    parts = ("[A-Za-z]", "[0-9]", _PASSWORD_SYMBOL)
-    return all(compiled(part).search(value) for part in parts)
-
-
-def _has_inner_symbol(value: str) -> bool:
-    """As in `Winter@Home`."""
-    return bool(compiled(r"\w+ [!@\#$%^&*] \w+ !?").fullmatch(value)) and len(value) >= 8

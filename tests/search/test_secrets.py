@@ -1,57 +1,26 @@
-import base64
 import json
-import random
 
 import pytest
 
 from claude_tui.demo.script import encode
 from claude_tui.masking import Masker
-from claude_tui.secret_rules import ANCHORS, RULES, find_secrets
+from claude_tui.search.finder import MOST_NEEDLES
+from claude_tui.search.scanner import Target
+from claude_tui.search.secret_candidates import candidate_scanner
+from claude_tui.secret_rules import find_secrets
+from claude_tui.secret_rules.detection import ANCHORS
 from claude_tui.store.parts import Part, Role
 from claude_tui.store.tools import describe
+from tests.secret_rules.forms import ALPHABETS, HARMLESS, KEY_FORMS, PASSWORD_FORMS, PLANTED
 from tests.support import AWS_KEY, letters
 
-HEX = "0123456789abcdef"
-PEM_LINES = [letters(64, seed=line) for line in range(20)]
-PEM = "\n".join(
-    ["-----BEGIN RSA PRIVATE" + " KEY-----", *PEM_LINES, "-----END RSA PRIVATE KEY-----"]
-)
-# By kind: the text, with the secret between bars.
-PLANTED = {
-    "AWS access key": f"|{AWS_KEY}|",
-    "Anthropic API key": f"|sk-ant-api03-{letters(93)}|",
-    "OpenRouter API key": f"|sk-or-v1-{letters(64, HEX)}|",
-    "OpenAI API key": f"|sk-proj-{letters(100)}|",
-    "GitHub token": f"|ghp_{letters(36)}|",
-    "GitLab token": f"|glpat-{letters(20)}|",
-    "Stripe key": f"|sk_live_{letters(24)}|",
-    "Stripe webhook secret": f"|whsec_{letters(32)}|",
-    "Slack token": f"|xoxb-{letters(12, HEX[:10])}-{letters(24)}|",
-    "Slack webhook": f"https://hooks.slack.com/services/|T0A1B2C3D/B0A1B2C3D/{letters(24)}|",
-    "Google API key": f"|AIza{letters(35)}|",
-    "Google OAuth secret": f"|GOCSPX-{letters(28)}|",
-    "npm token": f"|npm_{letters(36)}|",
-    "PyPI token": f"|pypi-Ag{letters(80)}|",
-    "Hugging Face token": f"|hf_{letters(34)}|",
-    "SendGrid key": f"|SG.{letters(22)}.{letters(43)}|",
-    "DigitalOcean token": f"|dop_v1_{letters(64, HEX)}|",
-    "Shopify token": f"|shpat_{letters(32, HEX)}|",
-    "Groq API key": f"|gsk_{letters(52)}|",
-    "xAI API key": f"|xai-{letters(80)}|",
-    "JSON Web Token": f"|eyJ{letters(30)}.eyJ{letters(60)}.{letters(43)}|",
-    "private key": PEM.replace(PEM_LINES[9], f"|{PEM_LINES[9]}|"),
-    "password in a URL": "postgres://shop:|tr0ub4dor|@db.internal/shop",
-    "bearer token": f"Authorization: Bearer |{letters(40)}|",
-    "assigned secret": f'export APP_SECRET_KEY="|{letters(32, HEX)}|"',
-}
+
+def test_the_anchors_fit_two_passes_of_the_fast_scan():
+    assert len(ANCHORS) <= 2 * MOST_NEEDLES - 8
 
 
-def test_the_anchors_fit_the_fast_scan():
-    assert len(ANCHORS) <= 60
-
-
-def test_every_rule_is_planted():
-    assert PLANTED.keys() == {rule.kind for rule in RULES}
+def test_no_anchor_hides_another_that_starts_with_it():
+    assert [(a, b) for a in ANCHORS for b in ANCHORS if a != b and a.startswith(b)] == []
 
 
 @pytest.mark.parametrize("kind", PLANTED)
@@ -85,76 +54,6 @@ def test_a_key_after_an_escaped_line_break_is_found_and_masked(home, cli, kind):
     assert not any(secret.encode() in file.read_bytes() for file in home.cache.iterdir())
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "DB_PASSWORD={}",
-        "api_key: '{}'",
-        '"accessToken": "{}"',
-        "client_secret = {}",
-        "?token={}&page=2",
-        "X-Api-Key: {}",
-        "encryptionKey: {}",
-        '{{"key": "{}"}}',
-        "?key={}",
-        'token_value   = "{}"',
-        'API_KEY: str = b"{}"',
-        'os.environ["API_KEY"] = "{}"',
-        "'password' => '{}',",
-        "apiKey := `{}`",
-        "**API key:** {}",
-        "<password>{}</password>",
-        "deploy --api-key {} now",
-        "deploy --token {} now",
-        "ENV API_KEY {}",
-        "authorization: bearer {}",
-        "API_\x1b[01;31m\x1b[KKEY\x1b[m\x1b[K={}",
-        '\x1b[1;34m"password"\x1b[0m: \x1b[0;32m"{}"\x1b[0m',
-        '{{\\"apiKey\\":\\"{}\\"}}',
-    ],
-)
-def test_assignments_of_random_values_are_secrets(home, cli, text):
-    home.session(text.format(value := letters(24)))
-    assert [leak["value"] for leak in cli.rows("secrets", "--reveal")] == [value]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "https://blog.dev/task-management-for-small-teams-in-2026-and-beyond",
-        "sk-learn-compatible-estimators-for-time-series-2024",
-        "AWS_ACCESS_KEY_ID=AKIAIOSFODNN7" + "EXAMPLE",
-        "ANTHROPIC_API_KEY=sk-ant-api03-" + "x" * 40,
-        "API_KEY=your-api-key-goes-here-123",
-        "TOKEN=${GITHUB_TOKEN} PASSWORD=$DB_PASSWORD_2",
-        "access_token = fetchAccessTokenV2(client)",
-        "SECRET_KEY = settings.DJANGO_SECRET_KEY",
-        "postgres://user:password@localhost redis://:${PASS}@host http://localhost:8080/@me",
-        f"PUBLIC_KEY={letters(40)} nextPageToken: {letters(40)} SECRET_ID={letters(30)}",
-        f'key: {letters(40, HEX)} the key {letters(30)} "keywords": "{letters(30)}"',
-        f"{letters(50)}/{AWS_KEY}+{letters(50)} {letters(9)}{AWS_KEY}",
-        "-----BEGIN PRIVATE" + " KEY-----\n...\n-----END PRIVATE KEY-----",
-        base64.b64encode(random.Random(1).randbytes(3_000_000)).decode(),
-    ],
-    ids=lambda text: text[:20],
-)
-def test_look_alikes_raise_no_alarm(text):
-    assert list(find_secrets(text)) == []
-
-
-def test_a_quoted_value_may_hold_any_punctuation():
-    value = f"{letters(9)}(&x=){letters(30, seed=2)}"
-    assert [secret.value for secret in find_secrets(f"SECRET_KEY = '{value}'")] == [value]
-
-
-@pytest.mark.parametrize("quote", ["", "'"])
-def test_keys_of_letters_digits_and_punctuation_are_masked_whole(quote):
-    alphabet = "abcdefghijklmnopqrstuvwxyz0123456789!@#$%^&*(-_=+)"
-    values = [letters(50, alphabet, seed) for seed in range(100)]
-    text = "".join(f"SECRET_KEY={quote}{value}{quote}\n" for value in values)
-    assert [secret.value for secret in find_secrets(text)] == values
-
-
 def test_a_value_that_is_named_once_is_found_and_masked_where_it_stands_bare(home, cli):
     value = letters(24)
     script = home.script().prompt("Go").bash(f"mysql -p{value}", "ok")
@@ -172,24 +71,6 @@ def test_a_value_that_is_named_once_is_found_and_masked_where_it_stands_bare(hom
 def test_a_tools_summary_keeps_the_name_that_gives_a_secret_away():
     call = Part(Role.CALL, "", "mcp__db__login", data={"password": (value := letters(24))})
     assert value[4:] not in Masker()(describe(call, None).subject)
-
-
-def test_no_cut_shows_part_of_a_secret():
-    text, mask = f"a {AWS_KEY} b\n{PEM}\nPASSWORD={letters(20, seed=99)} c", Masker()
-    pieces = {
-        secret[at : at + 6]
-        for secret in (AWS_KEY, *PEM_LINES, letters(20, seed=99))
-        for at in range(14)
-    }
-    for start in range(0, len(text), 7):
-        shown = mask(text, start, start + 40)
-        assert not any(piece in shown for piece in pieces), shown
-
-
-def test_a_private_key_is_one_secret_however_it_is_quoted():
-    numbered = "\n".join(f"{n}\t{line}" for n, line in enumerate(PEM.split("\n"), 1))
-    forms = PEM, numbered, json.dumps(PEM), PEM.replace("\n", "\n+"), PEM.rpartition("\n")[0]
-    assert {secret.value for form in forms for secret in find_secrets(form)} == {"".join(PEM_LINES)}
 
 
 def test_every_place_is_listed_with_its_fate(home, cli):
@@ -210,3 +91,58 @@ def test_every_place_is_listed_with_its_fate(home, cli):
     assert {("history.jsonl", 1, False), (script.path, 3, True), (side[0], 2, True)} < found.keys()
     assert leak["places"][0]["how"] == "returned by Read"
     assert cli("secrets").out.startswith("⚠ Rotate")
+
+
+def _filled_forms(seed):
+    """Each form with a value of its own, in alphabets that take turns."""
+    alphabets = list(ALPHABETS.values())
+    for number, form in enumerate(PASSWORD_FORMS + KEY_FORMS):
+        alphabet = alphabets[(number + seed) % len(alphabets)]
+        length = (12, 16, 40, 700)[(number // 3 + seed) % 4]
+        yield form.replace("VALUE", letters(length, alphabet, 1000 * seed + number))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_audit_lists_all_that_the_rules_find_in_a_transcript(home, cli, seed):
+    texts = [f"Output:\n{text}\n" for text in _filled_forms(seed)]
+    script = home.script().prompt("Look")
+    for text in texts:
+        script.bash("cat notes", text)
+    home.save(script)
+    expected = {secret.value for text in texts for secret in find_secrets(text)}
+    assert {leak["value"] for leak in cli.rows("secrets", "--reveal")} == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_audit_lists_all_that_the_rules_find_in_plain_files(home, cli, seed):
+    home.session()
+    texts = list(_filled_forms(seed))
+    for number, text in enumerate(texts):
+        home.put(f"plans/{number}.md", text)
+    expected = {secret.value for text in texts for secret in find_secrets(text)}
+    assert {leak["value"] for leak in cli.rows("secrets", "--reveal")} == expected
+
+
+@pytest.mark.parametrize(
+    "written", ["ghp\\_{}", "\x1b[01;31m\x1b[Kgh\x1b[m\x1b[Kp_{}", "\ud83d ghp\\_{}"]
+)
+def test_the_audit_lists_a_key_whose_prefix_is_split(home, cli, written):
+    home.session(written.format(letters(36)))
+    assert [leak["value"] for leak in cli.rows("secrets", "--reveal")] == [f"ghp_{letters(36)}"]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"password": "VALUE"}, {"args": ["--token", "VALUE"]}, {"name": "PWD", "value": "VALUE"}],
+)
+def test_the_audit_lists_a_secret_in_the_fields_of_a_record(home, cli, fields):
+    fields = json.loads(json.dumps(fields).replace("VALUE", letters(20)))
+    home.save(home.script().prompt("Go").note("setting", input=fields))
+    assert [leak["value"] for leak in cli.rows("secrets", "--reveal")] == [letters(20)]
+
+
+def test_harmless_lines_are_not_decoded(tmp_path):
+    file = tmp_path / "harmless.jsonl"
+    file.write_bytes(b"".join(encode({"text": text, "input_tokens": 5}) for text in HARMLESS))
+    target = Target(str(file), file.stat().st_size, is_json=True)
+    assert [list(spans) for spans in candidate_scanner().scan([target])] == [[]]

@@ -4,7 +4,7 @@ import random
 import string
 import uuid
 
-from tests.support import letters
+from tests.support import AWS_KEY, letters
 
 HEX = "0123456789abcdef"
 ALNUM = string.ascii_letters + string.digits
@@ -19,6 +19,64 @@ ALPHABETS = {
     "common symbols": ALNUM + "!@#$%^&*",
     "printable": ALNUM + string.punctuation,
     "non-ASCII": ALNUM + "äöüßéñçøжщюя",
+}
+PEM_LINES = [letters(64, seed=line) for line in range(20)]
+PEM = "\n".join(
+    ["-----BEGIN RSA PRIVATE" + " KEY-----", *PEM_LINES, "-----END RSA PRIVATE KEY-----"]
+)
+# By kind: the text, with the secret between bars.
+PLANTED = {
+    "AWS access key": f"|{AWS_KEY}|",
+    "Anthropic API key": f"|sk-ant-api03-{letters(93)}|",
+    "OpenRouter API key": f"|sk-or-v1-{letters(64, HEX)}|",
+    "OpenAI API key": f"|sk-proj-{letters(100)}|",
+    "GitHub token": f"|ghp_{letters(36)}|",
+    "GitLab token": f"|glpat-{letters(20)}|",
+    "Stripe key": f"|sk_live_{letters(24)}|",
+    "Stripe webhook secret": f"|whsec_{letters(32)}|",
+    "Slack token": f"|xoxb-{letters(12, HEX[:10])}-{letters(24)}|",
+    "Slack webhook": f"https://hooks.slack.com/services/|T0A1B2C3D/B0A1B2C3D/{letters(24)}|",
+    "Google API key": f"|AIza{letters(35)}|",
+    "Google OAuth secret": f"|GOCSPX-{letters(28)}|",
+    "npm token": f"|npm_{letters(36)}|",
+    "PyPI token": f"|pypi-Ag{letters(80)}|",
+    "Hugging Face token": f"|hf_{letters(34)}|",
+    "SendGrid key": f"|SG.{letters(22)}.{letters(43)}|",
+    "DigitalOcean token": f"|dop_v1_{letters(64, HEX)}|",
+    "Shopify token": f"|shpat_{letters(32, HEX)}|",
+    "Groq API key": f"|gsk_{letters(52)}|",
+    "xAI API key": f"|xai-{letters(80)}|",
+    "JSON Web Token": f"|eyJ{letters(30)}.eyJ{letters(60)}.{letters(43)}|",
+    "API key": f"|sk_{letters(48, HEX)}|",
+    "Perplexity API key": f"|pplx-{letters(48)}|",
+    "Replicate token": f"|r8_{letters(37)}|",
+    "Docker Hub token": f"|dckr_pat_{letters(27)}|",
+    "Vault token": f"|hvs.{letters(90)}|",
+    "Sentry token": f"|sntryu_{letters(64, HEX)}|",
+    "Linear API key": f"|lin_api_{letters(40)}|",
+    "Notion token": f"|ntn_{letters(46)}|",
+    "Supabase token": f"|sbp_{letters(40, HEX)}|",
+    "Databricks token": f"|dapi{letters(32, HEX)}|",
+    "Atlassian token": f"|ATATT{letters(180)}|",
+    "Grafana token": f"|glsa_{letters(41)}|",
+    "Postman API key": f"|PMAK-{letters(59, HEX)}|",
+    "Tailscale key": f"|tskey-auth-{letters(48)}|",
+    "Doppler token": f"|dp.st.prd.{letters(44)}|",
+    "Mailgun key": f"|key-{letters(32, HEX)}|",
+    "age secret key": f"|AGE-SECRET-KEY-1{letters(58).upper()}|",
+    "Discord webhook": f"https://discord.com/api/webhooks/9081726354091/|{letters(68)}|",
+    "Teams webhook": f"https://shop.webhook.office.com/b/IncomingWebhook/|{letters(32, HEX)}|",
+    "Telegram bot token": f"https://api.telegram.org/bot908172635:|AA{letters(33)}|/getMe",
+    "token in a URL": f"https://|{letters(32, HEX)}|@errors.shop.io/7",
+    "signature in a URL": f"https://files.shop.io/a?se=2030&sig=|{letters(43)}|",
+    "password in a command": f"mysql -p|{letters(20)}|",
+    "password in a file": f"db:5432:shop:bot:|{letters(20)}|",
+    "password hash": f"bot:|$apr1${letters(8)}${letters(22, seed=2)}|",
+    "cookie": f"Cookie: sid=|{letters(32)}|",
+    "private key": PEM.replace(PEM_LINES[9], f"|{PEM_LINES[9]}|"),
+    "password in a URL": "postgres://shop:|tr0ub4dor|@db.internal/shop",
+    "bearer token": f"Authorization: Bearer |{letters(40)}|",
+    "assigned secret": f'export APP_SECRET_KEY="|{letters(32, HEX)}|"',
 }
 
 
@@ -91,6 +149,8 @@ req.SetBasicAuth("bot", "VALUE")
 smtp.login("bot@shop.io", "VALUE")
 new NetworkCredential("bot", "VALUE")
 mongosh --password VALUE --quiet
+tool -password VALUE
+db_pwd=VALUE
 pg_tool --db-pass=VALUE
 keytool -list -storepass VALUE
 openssl rsa -passin pass:VALUE -in a.pem
@@ -139,7 +199,8 @@ user,password⏎bot,VALUE
 | User | Password |⏎|---|---|⏎| bot | VALUE |
 """)
 
-KEY_FORMS = lines(r"""
+KEY_FORMS = lines(
+    r"""
 MAPS_KEY=VALUE
 SECRET_KEY_BASE=VALUE
 BASIC_AUTH=VALUE
@@ -190,7 +251,8 @@ use the token VALUE for now
 API_\x1b[01;31m\x1b[KKEY\x1b[m\x1b[K=VALUE
 \x1b[1;34m"token"\x1b[0m: \x1b[0;32m"VALUE"\x1b[0m
 API\_KEY=VALUE
-""".replace(r"\x1b", "\x1b"))
+""".replace(r"\x1b", "\x1b")
+)
 
 HARMLESS = lines(r"""
 POSTGRES_PASSWORD=postgres
