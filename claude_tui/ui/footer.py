@@ -20,8 +20,8 @@ _MESSAGE_SECONDS = 4
 _LARGEST_COPY = 1_000_000  # characters. Terminals refuse far less than a store can hold
 # On a narrow screen these hints go first, in this order. Those particular to a view stay.
 _GIVING_WAY = (
-    *("sort", "export", "record", "open", "outline", "prompt", "delete", "unfold", "tools"),
-    *("keep", "filter", "next view", "find", "search", "resume"),
+    *("sort", "export", "record", "open", "outline", "prompt", "purge", "delete", "unfold"),
+    *("tools", "keep", "filter", "next view", "find", "search", "resume"),
 )
 _PINNED = ("help", "quit")
 

@@ -32,6 +32,7 @@ SCENES = {
     "secrets_narrow": (NARROW, ["6", "tab"]),
     "search_narrow": (NARROW, ["/", *"round", "down"]),
     "delete_narrow": (NARROW, [*DISCOUNT, "d"]),
+    "phrase_narrow": (NARROW, ["end", "up", "d", "right", "enter", *"dele"]),
     "help_narrow": (NARROW, ["?"]),
 }
 # Between them, these have every kind of item.

@@ -79,6 +79,7 @@ def _by_turn(view: View, scope: Scope) -> list[Section]:
             rows,
             lambda row: row[0],
             lambda row: Jump(row[1].file, row[1].offset),
+            sessions=lambda row: [scope.session],
         ),
     ]
 

@@ -37,9 +37,15 @@ def _turn_table(view: View, turns: list[Turn]) -> Table[Turn]:
         time_column(view, lambda turn: turn.time, spare=1),
         file_title_column(view, lambda turn: turn.file),
     ]
-    return view.sorted(
-        Table("turns", columns, turns, lambda turn: turn, lambda turn: Jump(turn.file, turn.offset))
+    table = Table(
+        "turns",
+        columns,
+        turns,
+        key=lambda turn: turn,
+        link=lambda turn: Jump(turn.file, turn.offset),
+        sessions=lambda turn: [view.catalog.transcripts[turn.file].owner],
     )
+    return view.sorted(table)
 
 
 def latency_sheet(view: View, scope: Scope) -> Sheet:
@@ -162,5 +168,6 @@ def tool_calls_sheet(view: View, scope: Scope, tool: str, since: float = 0) -> S
         lambda call: call[:2],
         lambda call: Jump(call.file, call.offset),
         "No calls.",
+        sessions=lambda call: [view.catalog.transcripts[call.file].owner],
     )
     return Sheet(f"{tool_name(tool)}: {counted(len(calls), 'call')}", [view.sorted(table)])
