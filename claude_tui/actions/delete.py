@@ -12,7 +12,7 @@ from claude_tui.actions.guards import (
 )
 from claude_tui.actions.plan import Outcome, Plan, Step, require_store
 from claude_tui.actions.removal import ERASE, FOR_GOOD, TRASH, mount_with_own_trash, remove
-from claude_tui.actions.session_files import Elsewhere, copies_elsewhere, session_files
+from claude_tui.actions.session_files import ForeignCopies, copies_elsewhere, session_files
 from claude_tui.index.catalog import Session
 from claude_tui.index.index import Index
 from claude_tui.index.titles import SHORT_ID
@@ -33,10 +33,10 @@ class DeleteOptions(NamedTuple):
 def plan_delete(index: Index, chosen: Sequence[Session], options: DeleteOptions) -> Plan:
     require_store(index)
     catalog = index.catalog
-    elsewhere: Elsewhere = {}
+    elsewhere: ForeignCopies = {}
     if options.project:
         elsewhere = {s.id: copies_elsewhere(catalog, s, options.project) for s in chosen}
-    sessions = [session for session in chosen if _goes(session, elsewhere, options)]
+    sessions = [session for session in chosen if _is_affected(session, elsewhere, options)]
     refuse_live(index, sessions, options.overruled)
     steps, shared_plans = _steps(index, sessions, elsewhere, options)
     refuse_links(index, steps)
@@ -60,7 +60,7 @@ def plan_delete(index: Index, chosen: Sequence[Session], options: DeleteOptions)
     )
 
 
-def _goes(session: Session, elsewhere: Elsewhere, options: DeleteOptions) -> bool:
+def _is_affected(session: Session, elsewhere: ForeignCopies, options: DeleteOptions) -> bool:
     """Whether it has anything in the places that the plan takes from."""
     if not options.project:
         return True
@@ -69,15 +69,17 @@ def _goes(session: Session, elsewhere: Elsewhere, options: DeleteOptions) -> boo
 
 
 def _steps(
-    index: Index, sessions: Sequence[Session], elsewhere: Elsewhere, options: DeleteOptions
+    index: Index, sessions: Sequence[Session], elsewhere: ForeignCopies, options: DeleteOptions
 ) -> tuple[list[Step], list[str]]:
     """The steps, and the plan files that stay."""
     verb = ERASE if options.permanent else TRASH
     files = session_files(index.catalog, sessions, False, elsewhere)
-    steps = [Step(verb, held.path, held.bytes, held.kind) for held in files.going]
+    steps = [Step(verb, held.path, held.bytes, held.kind) for held in files.to_remove]
     if options.kept_too:
         kept = session_files(index.catalog, sessions, True, elsewhere)
-        steps += (Step(verb, held.path, held.bytes, "kept copy", kept=True) for held in kept.going)
+        steps += (
+            Step(verb, held.path, held.bytes, "kept copy", kept=True) for held in kept.to_remove
+        )
         files.shared_plans.extend(kept.shared_plans)
     return list(dict.fromkeys(steps)), list(dict.fromkeys(files.shared_plans))
 
@@ -115,7 +117,7 @@ def _warnings(
 def _what_stays(
     index: Index,
     sessions: Sequence[Session],
-    elsewhere: Elsewhere,
+    elsewhere: ForeignCopies,
     shared_plans: Sequence[str],
     options: DeleteOptions,
 ) -> list[str]:
@@ -131,5 +133,5 @@ def _what_stays(
         if whole := sum(session.is_kept for session in sessions):
             staying.append(f"the kept copy of {counted(whole, 'session')}")
         if in_part := sum(session.is_kept_in_part for session in sessions):
-            staying.append(f"only the part that was kept of {counted(in_part, 'session')}")
+            staying.append(f"the incomplete copy of {counted(in_part, 'session')} in the archive")
     return [f"Stays: {what}." for what in staying]

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from claude_tui.actions import safe_files
 from claude_tui.actions.plan import Step
 from claude_tui.errors import Refusal, reason
 from claude_tui.index.catalog import Session
@@ -60,11 +59,11 @@ def refuse_live(index: Index, sessions: Sequence[Session], overruled: Overruled)
 def overruling_warnings(index: Index, sessions: Sequence[Session]) -> list[str]:
     """For a plan that has passed `refuse_live`: each doubt that the user has overruled."""
     files = dict.fromkeys(status for _, status in _doubtful(index, sessions))
-    return [f"On your word, {status.path} is stale and its session has ended." for status in files]
+    return [f"{status.path} is ignored, because you said that it has ended." for status in files]
 
 
 def refuse_if_changed(index: Index, sessions: Sequence[Session], overruled: Overruled) -> None:
-    """The plan may have been on show for a long time."""
+    """Refuses if a session has woken or changed while the user was reading the plan."""
     index.sync()
     now = [index.catalog.sessions.get(session.id, session) for session in sessions]
     refuse_live(index, now, overruled)
@@ -78,6 +77,6 @@ def refuse_if_changed(index: Index, sessions: Sequence[Session], overruled: Over
 def refuse_links(index: Index, steps: Iterable[Step]) -> None:
     try:
         for step in steps:
-            safe_files.inside(index.archive if step.kept else index.store.root, step.path)
+            step.locate(index)
     except OSError as error:
         raise Refusal(f"{reason(error)}. Nothing was changed.") from None

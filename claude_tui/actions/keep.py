@@ -4,10 +4,10 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 
 from claude_tui.actions import safe_files
-from claude_tui.actions.archive_upkeep import label_archive
+from claude_tui.actions.archive_relocation import label_archive
 from claude_tui.actions.plan import Failure, Outcome, Plan, Step, require_store
 from claude_tui.errors import reason
 from claude_tui.index.catalog import Catalog, Scope, Session
@@ -15,6 +15,7 @@ from claude_tui.index.index import Index
 from claude_tui.index.kept_copies import is_same_version
 from claude_tui.progress import Cancelled, Progress
 from claude_tui.store.files import is_prefix
+from claude_tui.store.folder_names import folder_name
 from claude_tui.store.layout import EARLIER_COPY, PARTIAL, PROJECTS, address, owner_of
 from claude_tui.words import counted
 
@@ -70,28 +71,33 @@ def _is_cut_short(index: Index, path: str) -> bool:
         return False
 
 
-def _unseen(catalog: Catalog, sessions: Sequence[Session], whole_store: bool) -> list[Failure]:
+def _unlisted(catalog: Catalog, sessions: Sequence[Session], scope: Scope | None) -> list[Failure]:
     """What was asked for and cannot be listed, such as a folder that we may not read."""
     ids = {session.id for session in sessions}
+    within: tuple[str, ...] = ()
+    if scope and scope.project:
+        within = (f"{PROJECTS}/{folder_name(scope.project)}/",)
+    elif scope and scope.is_store:
+        within = (PROJECTS,)
     return [
         (Step(_COPY, path), why)
         for path, why in catalog.listing_problems()
-        if owner_of(path) in ids or (whole_store and (path == "." or path.startswith(PROJECTS)))
+        if owner_of(path) in ids or path.startswith(within) or (within and path == ".")
     ]
 
 
-def plan_keep(index: Index, sessions: Sequence[Session], whole_store: bool = False) -> Plan:
-    """With `whole_store`, the sessions were chosen from all that the store has."""
+def plan_keep(index: Index, sessions: Sequence[Session], scope: Scope | None = None) -> Plan:
+    """`scope` is the project or the store that the sessions were chosen from, if not one by one."""
     require_store(index)
     steps = list(dict.fromkeys(step for session in sessions for step in _steps(index, session)))
-    unseen = _unseen(index.catalog, sessions, whole_store)
+    unlisted = _unlisted(index.catalog, sessions, scope)
     notes = [f"The archive is {index.store.abbreviated(index.archive)}. The store is not changed."]
-    if sessions and not steps and not unseen:
+    if sessions and not steps and not unlisted:
         notes.insert(0, "Every file is already kept as it is now.")
 
     def execute(progress: Progress) -> Outcome:
         outcome = _execute(index, steps, progress)
-        return outcome._replace(failed=[*outcome.failed, *unseen])
+        return outcome._replace(failed=[*outcome.failed, *unlisted])
 
     title = f"Keep {counted(len(sessions), 'session')}"
     return Plan("keep", title, steps, execute, notes, sessions=sessions)
@@ -132,7 +138,7 @@ def _execute(index: Index, steps: list[Step], progress: Progress) -> Outcome:
             threads.shutdown(cancel_futures=True)
         causes |= {step: job.result() for step, job in large.items() if not job.cancelled()}
         if causes:
-            label_archive(index)
+            label_archive(index.archive, index.store)
     return Outcome(
         done=[step for step in steps if causes.get(step) == ""],
         failed=[(step, cause) for step, cause in causes.items() if cause],
@@ -152,10 +158,7 @@ def _keep_file(source: str, target: str) -> None:
         safe_files.copy(source, target, keep_mtime=True, overwrite=True)
         return
     before = safe_files.stat_regular(source)
-    with safe_files.replacing(target) as partial:
-        shutil.copyfile(source, partial)  # the copy is compared, because the source may change
-        if not is_prefix(target, partial):
-            # Renamed, not copied: after a kill here, the next run finds no target and copies.
-            os.rename(target, safe_files.name_aside(target))
-        os.utime(partial, ns=(before.st_atime_ns, before.st_mtime_ns))
-        safe_files.flush(partial)
+    with safe_files.replacing(target, partial(safe_files.merge, is_newer=True)) as copy:
+        shutil.copyfile(source, copy)  # the copy is compared, because the source may change
+        os.utime(copy, ns=(before.st_atime_ns, before.st_mtime_ns))
+        safe_files.flush(copy)

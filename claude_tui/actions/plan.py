@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from claude_tui.actions import safe_files
 from claude_tui.errors import Refusal, reason
 from claude_tui.index.catalog import Session
 from claude_tui.index.index import Index
@@ -15,6 +16,10 @@ class Step(NamedTuple):
     bytes: int = 0
     note: str = ""
     kept: bool = False
+
+    def locate(self, index: Index) -> str:
+        """Where its file lies. Raises OSError if a symbolic link leads it elsewhere."""
+        return safe_files.inside(index.archive if self.kept else index.store.root, self.path)
 
 
 Failure = tuple[Step, str]  # with its cause

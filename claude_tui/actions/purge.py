@@ -4,7 +4,6 @@ import os
 import re
 import subprocess
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 from claude_tui.actions.client import Client, config_dir, find_client
@@ -124,21 +123,22 @@ def _steps(index: Index, target: _Target) -> Iterator[Step]:
         yield from (
             Step(ERASE, e, tree.folder(e).bytes) for e in _PURGED_ENTRIES[1:] if e in tree.folders
         )
-    for holding in session_files(catalog, target.sessions, False, {}).going if target.path else ():
+    for holding in (
+        session_files(catalog, target.sessions, False, {}).to_remove if target.path else ()
+    ):
         if not holding.folder and holding.path.partition("/")[0] in _PURGED_ENTRIES:
             yield Step(ERASE, holding.path, holding.bytes, holding.kind)
     if logged := sum(target.covers(prompt.project) for prompt in index.prompt_log().prompts):
         yield Step("filter", layout.PROMPT_LOG, note=counted(logged, "logged prompt"))
-    for key in sorted(_config_keys(index, target) & catalog.config.projects.keys()):
+    yield from _config_steps(index, target)
+
+
+def _config_steps(index: Index, target: _Target) -> Iterator[Step]:
+    entries = index.catalog.config.projects.keys()
+    keys = entries & {target.path, git_root(index.store, target.path)} if target.path else entries
+    for key in sorted(keys):
         whose = "the repository root's entry" if target.path not in ("", key) else "the entry"
         yield Step("edit", ".claude.json", note=f"{whose} {key}: trust, allowed tools, MCP servers")
-
-
-def _config_keys(index: Index, target: _Target) -> set[str]:
-    """The entries of `.claude.json` that the client removes, if they are there."""
-    if target.path:
-        return {target.path, git_root(index.store, target.path)}
-    return set(index.catalog.config.projects)
 
 
 def _leftovers(index: Index, target: _Target) -> list[Step]:
@@ -157,7 +157,7 @@ def _leftovers(index: Index, target: _Target) -> list[Step]:
         s.id: copies_elsewhere(catalog, s, s.project) for s in target.sessions if target.path
     }
     for kept in (False, True):
-        for holding in session_files(catalog, target.sessions, kept, elsewhere).going:
+        for holding in session_files(catalog, target.sessions, kept, elsewhere).to_remove:
             if kept or holding.path.partition("/")[0] not in _PURGED_ENTRIES:
                 note = "kept copy" if kept else holding.kind
                 steps.append(Step(ERASE, holding.path, holding.bytes, note, kept))
@@ -203,13 +203,13 @@ def _run_client(index: Index, target: _Target, progress: Progress) -> None:
     _call(client, target, "--yes")
 
 
-def _is_undone(index: Index, target: _Target, step: Step, before: Folder) -> bool:
+def _was_left(index: Index, target: _Target, step: Step, before: Folder) -> bool:
     """Whether the client has left in place what this step was to take."""
     if step.verb == ERASE:
         return any(index.catalog.tree.file(path) for path, _ in before.walk(step.path))
     if step.path == layout.PROMPT_LOG:
         return any(target.covers(prompt.project) for prompt in index.prompt_log().prompts)
-    return not _config_keys(index, target).isdisjoint(index.catalog.config.projects)
+    return step in _config_steps(index, target)
 
 
 def _execute(
@@ -222,11 +222,10 @@ def _execute(
         return Outcome(was_stopped=True)
     index.sync()
     tree = index.catalog.tree
-    undone = [step for step in steps if _is_undone(index, target, step, before)]
-    done = [step for step in steps if step not in undone]
-    failed = [(step, "The client left it in place") for step in undone]
-    own = (t for session in target.sessions for t in session.stored)
-    if any(tree.file(t.path) for t in own if t.address.folder in target.folders):
+    was_left = {step: _was_left(index, target, step, before) for step in steps}
+    done = [step for step in steps if not was_left[step]]
+    failed = [(step, "The client left it in place") for step in steps if was_left[step]]
+    if _has_transcripts(index, target):
         return Outcome(done, failed)  # the sessions are still there, and need their side files
     notes = [
         f"Survives: {entry}/ holds {what}."
@@ -234,18 +233,31 @@ def _execute(
         if tree.folder(entry).count
     ]
     left = [step for step in leftovers if os.path.lexists(index.locate(step.path, step.kept))]
-    return Outcome(done, failed, notes, _plan_leftovers(index, left) if left else None)
+    return Outcome(done, failed, notes, _plan_leftovers(index, target, left) if left else None)
 
 
-def _plan_leftovers(index: Index, steps: list[Step]) -> Plan:
+def _has_transcripts(index: Index, target: _Target) -> bool:
+    """Whether any of the target's sessions lies in its folders."""
+    own = (transcript for session in target.sessions for transcript in session.transcripts)
+    return any(index.catalog.tree.file(t.path) for t in own if t.address.folder in target.folders)
+
+
+def _plan_leftovers(index: Index, target: _Target, steps: list[Step]) -> Plan:
     refuse_links(index, steps)
+
+    def execute(progress: Progress) -> Outcome:
+        index.sync()
+        if _has_transcripts(index, target):
+            raise Refusal("A session has come back since the purge. Nothing more was removed.")
+        return remove(index, steps, progress)
+
     return Plan(
         action="leftovers",
         title="Remove what survived the purge",
         steps=steps,
-        execute=partial(remove, index, steps),
+        execute=execute,
         warnings=[FOR_GOOD],
-        phrase=f"delete {len(steps)}",
+        phrase=f"delete {counted(len(steps), 'item')}",
     )
 
 

@@ -18,7 +18,7 @@ FOR_GOOD = "Nothing goes to the trash. This cannot be undone."
 
 def remove(index: Index, steps: Sequence[Step], progress: Progress) -> Outcome:
     def act(step: Step) -> None:
-        path = safe_files.inside(index.archive if step.kept else index.store.root, step.path)
+        path = step.locate(index)
         if step.verb == ERASE:
             safe_files.remove(path)
         elif os.path.lexists(path):

@@ -72,6 +72,8 @@ def plan_restore(index: Index, sessions: Sequence[Session], overruled: Overruled
     replacing: list[Session] = []  # those with a file in the store that a client may be writing
     for session in sessions:
         own = dict(_steps(index, session, notes))
+        if not any(step.path.endswith(".jsonl") for step in own):
+            raise Refusal(f"The archive has only earlier copies of session {session.id}.")
         sources |= own
         if any(step.verb in (_COMPLETE, _SET_ASIDE) for step in own):
             replacing.append(session)

@@ -5,7 +5,7 @@ import os
 import shutil
 import sqlite3
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -38,14 +38,16 @@ def privately() -> Iterator[None]:
 
 
 @contextmanager
-def replacing(target: str | Path) -> Iterator[str]:
+def replacing(
+    target: str | Path, replace: Callable[[str, str], None] | None = None
+) -> Iterator[str]:
     """The name of a file to make, which then takes the target's name in one step."""
     partial = f"{target}{PARTIAL}"
     with suppress(FileNotFoundError):
         os.unlink(partial)  # left by a run that was killed
     try:
         yield partial
-        os.replace(partial, target)
+        (replace or os.replace)(partial, str(target))
     except BaseException:
         with suppress(OSError):
             os.unlink(partial)
@@ -76,22 +78,30 @@ def copy(source: str, target: str, keep_mtime: bool, overwrite: bool) -> None:
             flush(partial)  # a power cut must not leave less than there was
 
 
-def name_aside(path: str) -> str:
+def _name_aside(path: str) -> str:
     """A free name for an earlier version of a kept file, such as `plan.kept-1.md`."""
     stem, extension = os.path.splitext(path)
     names = (f"{stem}{EARLIER_COPY}{number}{extension}" for number in count(1))
     return next(name for name in names if not os.path.lexists(name))
 
 
-def merge(source: str, target: str) -> None:
-    """Moves a kept file to a name that may be taken, and loses nothing of either."""
+def merge(source: str, target: str, is_newer: bool = False) -> None:
+    """Moves a file into the archive, to a name that may be taken, and loses nothing of either.
+
+    If one begins with the other, the longer stays. Otherwise the newer has the name.
+    """
     make_private(os.path.dirname(target))
     if not os.path.lexists(target) or is_prefix(target, source):
         os.replace(source, target)
     elif is_prefix(source, target):
         os.unlink(source)
+    elif is_newer:
+        aside = _name_aside(target)
+        copy(target, aside, keep_mtime=True, overwrite=False)  # so that the name is never vacant
+        flush(aside)
+        os.replace(source, target)
     else:
-        os.rename(source, name_aside(target))
+        os.rename(source, _name_aside(target))
 
 
 def remove(path: str) -> None:

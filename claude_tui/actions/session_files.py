@@ -9,17 +9,19 @@ from claude_tui.store.holdings import PLAN_FILES, TRANSCRIPT, Holding
 from claude_tui.store.layout import owner_of
 
 # By session, the folders of other projects that hold a copy of it.
-Elsewhere = Mapping[str, set[str]]
+ForeignCopies = Mapping[str, set[str]]
 
 
 class SessionFiles(NamedTuple):
-    going: list[Holding]
+    to_remove: list[Holding]
     shared_plans: list[str]  # they stay, because another session names them
 
 
 def copies_elsewhere(catalog: Catalog, session: Session, project: str) -> set[str]:
     """The folders that hold a transcript of the session and are not that project's."""
-    folders = {t.address.folder for t in session.transcripts if t.address.is_main}
+    # Bookkeeping that was written to another folder is no copy.
+    copies = [t for t in session.transcripts if t.facts.messages or t is session.main]
+    folders = {copy.address.folder for copy in copies if copy.address.is_main}
     foreign = {folder for folder in folders if not gives(project, folder)}
     if foreign == folders:  # it counts as the project's only by the directory that it names
         own = session.main.address.folder
@@ -33,7 +35,7 @@ def _folders_with_known_projects(catalog: Catalog) -> set[str]:
 
 
 def session_files(
-    catalog: Catalog, sessions: Sequence[Session], kept: bool, elsewhere: Elsewhere
+    catalog: Catalog, sessions: Sequence[Session], kept: bool, elsewhere: ForeignCopies
 ) -> SessionFiles:
     """Their files in the store, or with `kept` in the archive."""
     going = {session.id for session in sessions if not elsewhere.get(session.id)}
@@ -49,5 +51,5 @@ def session_files(
             if holding.kind == PLAN_FILES and owner_of(holding.path) in needed:
                 files.shared_plans.append(holding.path)
             else:
-                files.going.append(holding)
+                files.to_remove.append(holding)
     return files

@@ -66,7 +66,7 @@ def _run(call: Call, index: Index, scope: Scope) -> bool:
     if call.demo:
         from claude_tui.demo.live import appending
     app = BrowserApp(index, scope, call.reveal)
-    app.browser.view.mask.known = call.secrets_around()
+    app.browser.view.mask.known = call.store_secrets()
     with appending(call.demo) if call.demo else nullcontext():
         wants_demo = app.run()
     if app.return_code:

@@ -15,7 +15,7 @@ from claude_tui.index.catalog import Scope, Session
 from claude_tui.index.index import Index
 from claude_tui.index.transcript import Transcript
 from claude_tui.own_folders import OwnFolders
-from claude_tui.reports.problems import problem_lines, unread_files
+from claude_tui.reports.problems import problem_lines, unaudited_warning, unread_files
 from claude_tui.store.files import open_regular
 from claude_tui.store.folder_names import native
 from claude_tui.store.layout import is_session_id
@@ -52,7 +52,7 @@ _OPTIONS = {
     "assume_ended": click.option(
         "--assume-ended",
         is_flag=True,
-        help="Overrule status files whose process cannot be seen from here.",
+        help="Treat sessions as ended if we cannot tell, as for one in a container.",
     ),
     "store": click.option(
         "--store",
@@ -79,7 +79,7 @@ class Call:
         self.period = f"since {given['since']}" if given.get("since") else "all time"
         # Set by a command that has no need of side files' sizes, or of the retention period.
         self.transcripts_only = False
-        self._store_around: Store | None = None  # the user's, when a file was named
+        self._chosen_store: Store | None = None  # the user's, when a file was named
         if given["store"] is not None and given["demo"]:
             raise click.UsageError("--store and --demo exclude each other.")
         try:
@@ -107,7 +107,7 @@ class Call:
         """If the target names a file, its id. One outside the store becomes a store of its own."""
         if not (target.endswith(".jsonl") or os.sep in target or os.path.isfile(target)):
             return None
-        self._store_around = self.store
+        self._chosen_store = self.store
         self.store, path = store_holding(Path(target), self.store)
         try:
             open_regular(target).close()
@@ -120,9 +120,9 @@ class Call:
         index = Index(store, own, self.clock)
         self._context.call_on_close(index.close)
         if not store.lone_file and os.path.isdir(index.archive.parent):
-            from claude_tui.actions.archive_upkeep import reclaim_archives
+            from claude_tui.actions.archive_relocation import relocate_archives
 
-            reclaim_archives(index)
+            relocate_archives(index)
         return index
 
     @cached_property
@@ -151,24 +151,26 @@ class Call:
         return mask
 
     def _audit(self) -> None:
-        index = self.index.pinned()  # the command's own catalog stays as it is
-        with ProgressLine("Looking for secrets to mask") as progress:
-            if self.transcripts_only:
-                index.sync(progress)
-            self.mask.audit(index, progress)
-        self.mask.known |= self.secrets_around()
+        # On a copy of the index, so that the command's own catalog stays as it is.
+        self._audit_into(self.mask, self.index.pinned(), needs_sync=self.transcripts_only)
+        self.mask.known |= self.store_secrets()
 
-    def secrets_around(self) -> "KnownSecrets":
+    def store_secrets(self) -> "KnownSecrets":
         """For a file outside the store: the store's secrets, which it may hold too."""
         from claude_tui.search.store_masker import StoreMasker
 
-        mask, store = StoreMasker(), self._store_around
+        mask, store = StoreMasker(), self._chosen_store
         if store and self.store.lone_file and os.path.isdir(store.root):
-            index = self.open(store)
-            with ProgressLine("Looking for secrets to mask") as progress:
-                index.sync(progress)
-                mask.audit(index, progress)
+            self._audit_into(mask, self.open(store), needs_sync=True)
         return mask.known
+
+    def _audit_into(self, mask: "StoreMasker", index: Index, needs_sync: bool) -> None:
+        with ProgressLine("Looking for secrets to mask") as progress:
+            if needs_sync:
+                index.sync(progress)
+            problems = mask.audit(index, progress).problems
+        if problems and self._context.info_name != "secrets":  # which names them itself
+            tell(unaudited_warning(problems))
 
     @property
     def overruled(self) -> Sequence[StatusFile]:

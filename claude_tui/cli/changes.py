@@ -44,8 +44,7 @@ def keep(
         sessions = expiring_sessions(call.index, call.scope, expiring)
     else:
         sessions = call.index.catalog.members(call.scope) if everything else _named(call, ids)
-    whole_store = not ids and call.scope.is_store
-    act(call, plan_keep(call.index, sessions, whole_store), asks=False, quiet=quiet)
+    act(call, plan_keep(call.index, sessions, None if ids else call.scope), asks=False, quiet=quiet)
 
 
 @command(*ACTING, "assume_ended")

@@ -8,7 +8,7 @@ import orjson
 
 from claude_tui.index.database import DamagedIndex, writing
 
-# (size, mtime, generation) of a file. The generation is 0 unless it is an indexed transcript.
+# (size, mtime, generation) of a file. Unless it is an indexed transcript, its ctime stands in.
 Version = tuple[int, float, int]
 
 

@@ -153,7 +153,7 @@ class Catalog(NamedTuple):
         return self.derived(_status_files_by_session)
 
     def is_live(self, session: Session, now: float) -> bool:
-        """For display. One whose process we cannot see counts as ended after a still day."""
+        """For display. If its process cannot be seen, it has ended after a day without a write."""
         for status in self.running.get(session.id, ()):
             if not status.doubt or max(status.written, session.updated) > now - DAY:
                 return True

@@ -50,10 +50,12 @@ class SessionGrouper:
 
     def _unkept(self, seen: Catalog, session: Session) -> list[str]:
         stubs = {stub.path for stub in session.stubs}  # they hold no conversation
-        holdings = (held for held in session.holdings(seen.tree) if held.path not in stubs)
-        files = (found for held in holdings for found in seen.tree.walk(held.path))
+        paths = [held.path for held in session.holdings(seen.tree) if held.path not in stubs]
+        files = (found for path in paths for found in seen.tree.walk(path))
+        folders = (found for path in paths for found in seen.tree.folder(path).descend(f"{path}/"))
+        unlisted = [path for path, folder in folders if folder.problems]
         missing = self._kept_copies.missing(files, seen.archive, seen.kept_folders(session))
-        return [path for path, _ in missing]
+        return [*(path for path, _ in missing), *unlisted]
 
 
 def _owners_changed(old: Folder, new: Folder) -> Iterator[str]:

@@ -25,7 +25,7 @@ class Mark(NamedTuple):
     lines: int = 0
     fingerprint: int = 0  # of the bytes before the offset
     generation: int = 0  # changes when the file is read again from its start
-    # More was read on the word of the fingerprint alone, which misses a rewrite in mid-file.
+    # It was appended to, and its checksums have not yet ruled out a rewrite in mid-file.
     needs_check: bool = False
 
 

@@ -127,7 +127,7 @@ def forget(db: Connection, file: int) -> None:
 
 
 def start_over(db: Connection, rewritten: Transcript) -> Transcript:
-    """Give it the stamp of no file, so that it is read again from its start."""
+    """Clears its stamp, so that the file is read again from its start."""
     return save(db, rewritten, Stamp(), rewritten.mark, rewritten.facts)
 
 

@@ -118,7 +118,9 @@ def resume_sections(view: View, session: Session, directory: str) -> list[Sectio
         lambda width: [clipped(_session_line(view, session), width)],
     ]
     if view.catalog.is_live(session, view.clock.now()):
-        sections.append(warning("It is live. Two of claude in one session hide each other's work."))
+        sections.append(
+            warning("It is open in another Claude Code, which will not see your turns.")
+        )
     return sections
 
 

@@ -53,7 +53,7 @@ class Table(NamedTuple, Generic[T]):
     copy: Callable[[T], str] | None = None
     detail: Callable[[T], str] = lambda row: ""  # for the chosen row, what a column has no room for
     position_of: Callable[[Hashable], int | None] | None = None  # for rows too many to look through
-    whole: Callable[[T], Scope | None] = lambda row: None  # for a row that is a project, or all
+    scope: Callable[[T], Scope | None] = lambda row: None  # for a row that is a project, or all
 
     @property
     def has_header(self) -> bool:

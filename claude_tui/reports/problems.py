@@ -31,6 +31,12 @@ def problem_lines(problems: list[Problem]) -> list[str]:
     return lines
 
 
+def unaudited_warning(problems: list[Problem]) -> str:
+    (path, why), more = problems[0], len(problems) - 1
+    files = f"{path} ({why}) and {more:,} more" if more else f"{path} ({why})"
+    return f"A secret may show if it is named only in a file that could not be read: {files}."
+
+
 def _suspects(catalog: Catalog) -> list[Transcript]:
     return [t for t in catalog.transcripts.values() if t.problem or _has_no_records(t)]
 
@@ -69,6 +75,9 @@ def _prompt_log_cause(index: Index) -> str:
 def _other_problems(catalog: Catalog) -> list[Problem]:
     found = catalog.listing_problems()
     found.append(Problem(".claude.json", catalog.config.problem))
+    if policy := catalog.policy:
+        files = (policy.user, *policy.managed)
+        found += (Problem(str(settings.path), settings.problem) for settings in files)
     for folder_name, folder in catalog.tree.folder(PROJECTS).folders.items():
         compressed = (name for name in folder.files if name.endswith(".jsonl.gz"))
         found += (Problem(f"{PROJECTS}/{folder_name}/{name}", COMPRESSED) for name in compressed)

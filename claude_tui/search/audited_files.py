@@ -8,7 +8,7 @@ from claude_tui.index.index import Index
 from claude_tui.index.transcript import Transcript
 from claude_tui.store import layout
 from claude_tui.store.files import is_text
-from claude_tui.store.tree import File
+from claude_tui.store.tree import File, Folder
 
 # The entries that hold what sessions saw, and how a secret comes to be in each.
 _ENTRIES = {
@@ -56,22 +56,43 @@ class AuditedFile(NamedTuple):
         return _ENTRIES.get(self.path.partition("/")[0], "")
 
 
-def audited_files(index: Index, scope: Scope) -> list[AuditedFile]:
-    catalog = index.catalog
-    found = {
-        (path, kept): file
+class Entry(NamedTuple):
+    """A top-level file or folder, of the store or of the archive."""
+
+    name: str
+    kept: bool
+
+
+def audited_entries(catalog: Catalog) -> dict[Entry, Folder]:
+    """Each with its contents, which are empty if it is a file."""
+    return {
+        Entry(name, kept): root.folder(name)
         for kept, root in ((False, catalog.tree), (True, catalog.archive))
-        for top in _paths(index, scope, kept)
-        for path, file in root.walk(top)
-        if is_text(path) and not layout.is_off_limits(path)
+        for name in (*_ENTRIES, *filter(layout.is_in_trash, root.folders))
     }
-    return [_audited(catalog, path, kept, file) for (path, kept), file in found.items()]
+
+
+def files_at(catalog: Catalog, path: str, kept: bool) -> list[AuditedFile]:
+    return [
+        _audited_file(catalog, found, kept, file)
+        for found, file in (catalog.archive if kept else catalog.tree).walk(path)
+        if is_text(found) and not layout.is_off_limits(found)
+    ]
+
+
+def audited_files(index: Index, scope: Scope) -> list[AuditedFile]:
+    paths: list[tuple[str, bool]]
+    if scope.is_store:
+        paths = list(audited_entries(index.catalog))
+    else:
+        paths = [(path, kept) for kept in (False, True) for path in _paths(index, scope, kept)]
+    files = (file for path, kept in paths for file in files_at(index.catalog, path, kept))
+    return list({file.id: file for file in files}.values())
 
 
 def _paths(index: Index, scope: Scope, kept: bool) -> list[str]:
+    """Those of a project or a session."""
     catalog = index.catalog
-    if scope.is_store:
-        return [*_ENTRIES, *filter(layout.is_in_trash, catalog.tree.folders)]
     members = catalog.members(scope)
     if kept:
         return [holding.path for s in members for holding in catalog.kept_holdings(s)]
@@ -82,11 +103,11 @@ def _paths(index: Index, scope: Scope, kept: bool) -> list[str]:
     return [*filter(None, paths), layout.PROMPT_LOG]
 
 
-def _audited(catalog: Catalog, path: str, kept: bool, file: File) -> AuditedFile:
+def _audited_file(catalog: Catalog, path: str, kept: bool, file: File) -> AuditedFile:
     id = Transcript.id_of(path, kept)
     transcript = catalog.transcripts.get(id)
     if not transcript or transcript.stamp.size < 0 or transcript.problem:
-        return AuditedFile(id, path, kept, (file.size, file.mtime, 0), None)
+        return AuditedFile(id, path, kept, (file.size, file.mtime, file.ctime), None)
     # As far as the index has read it, which is as far as it can be shown.
     stamp, mark = transcript.stamp, transcript.mark
     version = max(stamp.size, mark.offset), stamp.mtime, mark.generation

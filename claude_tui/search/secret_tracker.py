@@ -3,85 +3,123 @@
 The index remembers the places between runs. The values are read from those places, into memory.
 """
 
-import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
 from claude_tui.errors import reason
 from claude_tui.index.audits import FileAudit, SecretPlace, load_audits, save_audits
-from claude_tui.index.catalog import Problem, Scope
+from claude_tui.index.catalog import Catalog, Problem
 from claude_tui.index.index import Index
 from claude_tui.progress import Progress
-from claude_tui.search.audited_files import AuditedFile, audited_files
+from claude_tui.search.audited_files import AuditedFile, Entry, audited_entries, files_at
 from claude_tui.search.passages import Passage, passages_at
 from claude_tui.secret_rules import Secret, find_secrets
-from claude_tui.store.files import SIZE_LIMIT, open_regular
+from claude_tui.store.files import SIZE_LIMIT, TOO_LARGE, open_regular
+from claude_tui.store.layout import PROJECTS, PROMPT_LOG
+from claude_tui.store.tree import Folder
 
 
-class Tracked(NamedTuple):
+class Findings(NamedTuple):
     audits: dict[int, FileAudit]  # by file
     distinctive: list[Secret]  # those that are to be masked wherever they stand
     problems: list[Problem]
 
 
 class SecretTracker:
+    """For one thread at a time."""
+
     def __init__(self) -> None:
-        self._lock = threading.Lock()
         self._audits: dict[int, FileAudit] = {}
+        self._files: dict[Entry, list[AuditedFile]] = {}
+        self._finished: dict[Entry, Folder] = {}  # as each was when all of it was last audited
+        self._with_secrets: dict[int, AuditedFile] = {}
         self._values: dict[int, tuple[object, list[Secret]]] = {}  # by file, with their places
 
-    def update(self, index: Index, progress: Progress) -> Tracked:
-        with self._lock:
-            files = audited_files(index, Scope())
-            self._audits = self._audits or index.ask(load_audits)
-            problems: list[Problem] = []
-            self._audit(index, files, progress, problems)
-            secrets: list[Secret] = []
-            for file in files:
-                try:
-                    secrets += self._values_in(index, file)
-                except OSError as error:
-                    problems.append(Problem(file.path, reason(error)))
-            sessions = index.catalog.sessions  # their ids are shown everywhere, and are no secret
-            distinctive = [secret for secret in secrets if secret.value not in sessions]
-            return Tracked(dict(self._audits), distinctive, problems)
+    def update(self, index: Index, progress: Progress) -> Findings:
+        if not self._files:
+            self._audits = index.ask(load_audits)
+        folders = audited_entries(index.catalog)
+        changed = [entry for entry, folder in folders.items() if not self._is_done(entry, folder)]
+        files, gone = self._list_again(index.catalog, changed, folders.keys())
+        try:
+            problems = self._audit(index, files, gone, progress)
+        finally:
+            self._note_secrets(files, gone)
+        if not problems:
+            self._finished = folders
+        secrets: list[Secret] = []
+        for file in self._with_secrets.values():
+            try:
+                secrets += self._values_in(index, file)
+            except OSError as error:
+                problems.append(Problem(file.path, reason(error)))
+        sessions = index.catalog.sessions  # their ids are shown everywhere, and are no secret
+        distinctive = [secret for secret in secrets if secret.value not in sessions]
+        return Findings(dict(self._audits), distinctive, problems)
+
+    def _is_done(self, entry: Entry, folder: Folder) -> bool:
+        """A folder is the same object until something in it changes.
+
+        That says nothing of the prompt log, which is a file, or of how far transcripts are indexed.
+        """
+        return self._finished.get(entry) is folder and entry.name not in (PROMPT_LOG, PROJECTS)
+
+    def _list_again(
+        self, catalog: Catalog, changed: list[Entry], present: Collection[Entry]
+    ) -> tuple[list[AuditedFile], set[int]]:
+        """The files of the entries that changed, and the ids of the files that are gone."""
+        before = set() if self._files else set(self._audits)
+        for entry in [entry for entry in self._files if entry in changed or entry not in present]:
+            before.update(file.id for file in self._files.pop(entry))
+            self._finished.pop(entry, None)
+        self._files |= {entry: files_at(catalog, entry.name, entry.kept) for entry in changed}
+        files = [file for entry in changed for file in self._files[entry]]
+        return files, before - {file.id for file in files}
 
     def _audit(
-        self, index: Index, files: list[AuditedFile], progress: Progress, problems: list[Problem]
-    ) -> None:
+        self, index: Index, files: list[AuditedFile], gone: set[int], progress: Progress
+    ) -> list[Problem]:
         known = self._audits
         changed = [f for f in files if f.id not in known or known[f.id].version != f.version]
-        gone = known.keys() - {file.id for file in files}
         audited: dict[int, FileAudit] = {}
+        problems = []
+        dropped = gone & known.keys()
         try:
-            for file, result in _audited(index, changed, known, progress):
+            for file, result in _scan(index, changed, known, progress):
                 if isinstance(result, FileAudit):
                     audited[file.id] = result
                 else:
                     problems.append(Problem(file.path, result))
-                    gone |= known.keys() & {file.id}
+                    dropped |= known.keys() & {file.id}
         finally:  # what was done need not be done again, even if it is stopped
-            for id in gone:
+            for id in dropped:
                 del known[id]
             known.update(audited)
-            if audited or gone:
-                index.ask(save_audits, audited, gone)
+            if audited or dropped:
+                index.ask(save_audits, audited, dropped)
+        return problems
+
+    def _note_secrets(self, files: list[AuditedFile], gone: set[int]) -> None:
+        for id in gone:
+            self._with_secrets.pop(id, None)
+        for file in files:
+            if (audit := self._audits.get(file.id)) and audit.places:
+                self._with_secrets[file.id] = file
+            else:
+                self._with_secrets.pop(file.id, None)
 
     def _values_in(self, index: Index, file: AuditedFile) -> list[Secret]:
-        audit = self._audits.get(file.id)
-        if not (audit and audit.places):
-            return []
-        places = [place for place in audit.places if place.kind]
+        places = [place for place in self._audits[file.id].places if place.kind]
         # A transcript of the same generation has only grown, so its old places still hold.
-        state = audit.version[2] or audit.version, places
+        state = file.transcript.mark.generation if file.transcript else file.version, places
         if self._values.get(file.id, (None,))[0] != state:
             path = index.locate(file.path, file.kept)
             self._values[file.id] = state, list(_read_values(path, file, places))
         return self._values[file.id][1]
 
 
-def _audited(
+def _scan(
     index: Index, files: list[AuditedFile], known: dict[int, FileAudit], progress: Progress
 ) -> Iterator[tuple[AuditedFile, FileAudit | str]]:
     """Each file with its audit, or with why it could not be read."""
@@ -91,9 +129,9 @@ def _audited(
     from claude_tui.search.secret_candidates import candidate_scanner
 
     too_large = [file for file in files if file.size > SIZE_LIMIT and not file.is_json_lines]
-    yield from ((file, "Larger than the limit of 128 MB") for file in too_large)
+    yield from ((file, TOO_LARGE) for file in too_large)
     files = [file for file in files if file not in too_large]
-    earlier = [_still_true(known.get(file.id), file) for file in files]
+    earlier = [_reusable_part(known.get(file.id), file) for file in files]
     targets = [
         Target(index.locate(file.path, file.kept), file.size, file.is_json_lines, audit.resume)
         for file, audit in zip(files, earlier, strict=True)
@@ -113,7 +151,7 @@ def _audited(
             yield file, FileAudit(file.version, resume, [*audit.places, *places])
 
 
-def _still_true(audit: FileAudit | None, file: AuditedFile) -> FileAudit:
+def _reusable_part(audit: FileAudit | None, file: AuditedFile) -> FileAudit:
     """What an earlier audit says of a transcript's whole lines, if it has only grown since."""
     if not (audit and file.transcript and audit.version[2] == file.transcript.mark.generation):
         return FileAudit(file.version, 0)

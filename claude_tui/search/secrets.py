@@ -16,7 +16,7 @@ from claude_tui.search.finder import Finder
 from claude_tui.search.needles import as_json
 from claude_tui.search.passages import passages_at
 from claude_tui.search.scanner import Scanner, Target
-from claude_tui.search.secret_tracker import Tracked
+from claude_tui.search.secret_tracker import Findings
 from claude_tui.search.sources import ToolNames
 from claude_tui.secret_rules import Secret, find_secrets
 from claude_tui.store import layout
@@ -70,16 +70,16 @@ class Auditor:
         self._known = KnownSecrets()
         self._by_file: dict[int, tuple[Version, list[_Found]]] = {}
 
-    def audit(self, index: Index, scope: Scope, tracked: Tracked, progress: Progress) -> Audit:
-        known = KnownSecrets(tracked.distinctive)
+    def audit(self, index: Index, scope: Scope, findings: Findings, progress: Progress) -> Audit:
+        known = KnownSecrets(findings.distinctive)
         if set(known.values) != set(self._known.values):
             self._known, self._by_file = known, {}
         files, by_file = audited_files(index, scope), self._by_file
         paths = {file.path for file in files}
-        problems = [problem for problem in tracked.problems if problem.path in paths]
+        problems = [problem for problem in findings.problems if problem.path in paths]
         changed = [f for f in files if f.id not in by_file or by_file[f.id][0] != f.version]
         for file, offsets in _known_values_in(index, changed, known, progress):
-            by_rules = tracked.audits[file.id].places if file.id in tracked.audits else ()
+            by_rules = findings.audits[file.id].places if file.id in findings.audits else ()
             try:
                 found = _found_at(index, file, [place.line for place in by_rules], find_secrets)
                 found += _found_at(index, file, offsets, known.find)

@@ -1,5 +1,6 @@
 """A masker that also hides what the audit has found anywhere in the store."""
 
+import threading
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ from claude_tui.masking import KnownSecrets, Masker
 from claude_tui.progress import Progress
 
 if TYPE_CHECKING:
-    from claude_tui.search.secret_tracker import SecretTracker, Tracked
+    from claude_tui.search.secret_tracker import Findings, SecretTracker
 
 
 class StoreMasker(Masker):
@@ -18,6 +19,7 @@ class StoreMasker(Masker):
         # A command sets this to its audit, so that it waits only if it comes to print text.
         self.before_first_use: Callable[[], object] | None = None
         self._learned: set[str] = set()
+        self._lock = threading.Lock()  # the screen audits from several workers
 
     def __call__(self, text: str, start: int = 0, end: int | None = None) -> str:
         self.prepare()
@@ -34,10 +36,12 @@ class StoreMasker(Masker):
 
         return SecretTracker()
 
-    def audit(self, index: Index, progress: Progress) -> "Tracked":
+    def audit(self, index: Index, progress: Progress) -> "Findings":
         """Learns the secrets of whatever has changed in the store. It never forgets one."""
-        tracked = self._tracker.update(index, progress)
-        if new := [secret for secret in tracked.distinctive if secret.value not in self._learned]:
-            self.known |= KnownSecrets(new)
-            self._learned.update(secret.value for secret in new)
-        return tracked
+        with self._lock:
+            findings = self._tracker.update(index, progress)
+            new = [secret for secret in findings.distinctive if secret.value not in self._learned]
+            if new:
+                self.known |= KnownSecrets(new)
+                self._learned.update(secret.value for secret in new)
+            return findings

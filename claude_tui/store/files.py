@@ -12,6 +12,7 @@ from claude_tui.store.layout import SPILLS
 from claude_tui.store.values import Json, plain, values_text, without_surrogates
 
 SIZE_LIMIT = 128_000_000  # of one line, or of a file that is read whole
+TOO_LARGE = "Larger than the limit of 128 MB"
 _BLOCK = 1 << 20
 _NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".gz")
 
@@ -37,7 +38,7 @@ def open_regular(path: str | Path, buffer_size: int = io.DEFAULT_BUFFER_SIZE) ->
 def read_whole(path: str | Path) -> bytes:
     with open_regular(path) as file:
         if os.fstat(file.fileno()).st_size > SIZE_LIMIT:
-            raise OSError(errno.EFBIG, "Larger than the limit of 128 MB", str(path))
+            raise OSError(errno.EFBIG, TOO_LARGE, str(path))
         return file.read()
 
 

@@ -101,9 +101,9 @@ class Scanner:
             identity = found.st_dev, found.st_ino
             counted = 0 if identity in self._inodes else size
             self._inodes.add(identity)
-        if in_projects and is_transcript_name(name):
-            return File(size, found.st_mtime, counted, found.st_ino, found.st_ctime_ns)
-        return File(size, found.st_mtime, counted, found.st_ino if found.st_nlink > 1 else 0, 0)
+        needs_inode = found.st_nlink > 1 or (in_projects and is_transcript_name(name))
+        inode = found.st_ino if needs_inode else 0
+        return File(size, found.st_mtime, counted, inode, found.st_ctime_ns)
 
     def _folder(
         self,

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from claude_tui.clock import DAY
+from claude_tui.errors import reason
 from claude_tui.store.files import parse_object, read_sidecar, read_whole
 from claude_tui.store.location import Store
 from claude_tui.store.values import number, sequence
@@ -30,6 +31,7 @@ class Settings(NamedTuple):
     desktop_days: int | None = None
     broken: str = ""  # why it pauses the sweep
     flawed: str = ""  # why it pauses the sweep if any file sets the period
+    problem: str = ""  # why it cannot be read
 
 
 class Policy(NamedTuple):
@@ -71,8 +73,10 @@ def read_settings(path: Path) -> Settings:
     try:
         data = read_whole(path)
         settings = parse_object(data) if data.strip() else {}
-    except OSError:  # Claude Code may be able to read it, so it is not taken for a pause
+    except (FileNotFoundError, NotADirectoryError):
         return Settings(path)
+    except OSError as error:  # Claude Code may be able to read it, so it is not taken for a pause
+        return Settings(path, problem=reason(error))
     except ValueError as error:
         return Settings(path, broken=f"{path} is not valid JSON: {error}")
     days, broken, flawed = _whole_days(settings.get(KEY)), "", ""

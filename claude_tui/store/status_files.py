@@ -21,7 +21,7 @@ _START_FIELD = 19  # of /proc/<pid>/stat, counted from the field after the progr
 
 
 class StatusFile(NamedTuple):
-    """One whose process is alive, or may be."""
+    """A status file whose process is alive, or may be."""
 
     path: str  # in the store
     session: str  # empty if the file cannot be read, so that it may be any session

@@ -16,7 +16,7 @@ class File(NamedTuple):
     mtime: float
     counted: int  # the size, or 0 for a further hard link to a file that is already counted
     inode: int  # only for transcripts and hard links
-    ctime: int  # only for transcripts
+    ctime: int  # it changes even if a rewrite puts the old mtime back
 
 
 class Folder:

@@ -82,7 +82,7 @@ class Browser(Frame):
         self.say(message)
         raise SkipAction
 
-    def _some(self) -> Selection:
+    def _selected(self) -> Selection:
         selection = self._selection
         if selection.is_empty and self.view.marked:
             self._refuse("The marked sessions are gone. esc in the tree clears the marks.")
@@ -90,8 +90,8 @@ class Browser(Frame):
             self._refuse("There is no session under the cursor.")
         return selection
 
-    def _one(self) -> Session:
-        ids = self._some().sessions
+    def _selected_session(self) -> Session:
+        ids = self._selected().sessions
         if len(ids) > 1 and self.view.marked:
             self._refuse(f"That key takes one session, and {len(ids):,} are marked.")
         if len(ids) != 1:
@@ -224,19 +224,19 @@ class Browser(Frame):
             self.say("Choose an item of a transcript, or a record, first.")
 
     def action_resume(self) -> None:
-        self.deeds.resume(self._one().id)
+        self.deeds.resume(self._selected_session().id)
 
     def action_keep(self) -> None:
-        self.deeds.keep(self._some())
+        self.deeds.keep(self._selected())
 
     def action_keep_expiring(self) -> None:
         self.deeds.keep_expiring(self.navigator.place.scope)
 
     def action_restore(self) -> None:
-        self.deeds.restore(self._some())
+        self.deeds.restore(self._selected())
 
     def action_delete(self) -> None:
-        selection = self._some()
+        selection = self._selected()
         if not (selection.sessions or selection.project):
             self._refuse("Choose a session or a project first.")
         is_leak = self.navigator.place.tab == SECRETS and self.focused is not self.projects
@@ -244,12 +244,12 @@ class Browser(Frame):
 
     def action_purge(self) -> None:
         selection = self._selection
-        if selection.whole is None:
+        if selection.scope is None:
             self._refuse("Purge takes a whole project: move to its row, with nothing marked.")
         self.deeds.purge(selection.project or None)
 
     def action_export(self) -> None:
-        self.deeds.export(self._one().id)
+        self.deeds.export(self._selected_session().id)
 
     def action_mark(self) -> None:
         ids = select(self.view.catalog, (), self._cursor).sessions
@@ -275,13 +275,15 @@ class Browser(Frame):
             self.action_copy_id()
 
     def action_copy_id(self) -> None:
-        self.copy_text(id := self._one().id, id)
+        self.copy_text(id := self._selected_session().id, id)
 
     def action_copy_command(self) -> None:
         from claude_tui.actions.resume import shell_command
 
         try:
-            self.copy_text(command := shell_command(self.view.index, self._one()), command)
+            self.copy_text(
+                command := shell_command(self.view.index, self._selected_session()), command
+            )
         except Refusal as refusal:
             self.say(str(refusal))
 

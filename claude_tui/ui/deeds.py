@@ -60,7 +60,7 @@ class Deeds:
     def _refused(self, refusal: Refusal) -> None:
         answers = []
         if isinstance(refusal, Collision) and refusal.project:
-            project = Selection(whole=Scope(project=refusal.project))
+            project = Selection(scope=Scope(project=refusal.project))
             answers.append(Answer("Delete its sessions instead", partial(self.delete, project)))
         self._ask([warning(str(refusal))], *answers)
 
@@ -132,14 +132,16 @@ class Deeds:
             self._browser.say(text)
 
     def keep(self, selection: Selection) -> None:
-        is_all = selection.whole == Scope()
-        self._offer(lambda index, _: plan_keep(index, _sessions(index, selection), is_all), "Keep")
+        def plan(index: Index, _: Overruled) -> Plan:
+            return plan_keep(index, _sessions(index, selection), selection.scope)
+
+        self._offer(plan, "Keep")
 
     def keep_expiring(self, scope: Scope) -> None:
         def plan(index: Index, _: Overruled) -> Plan:
             if not (sessions := expiring_sessions(index, scope, SOON_DAYS)):
                 raise Refusal(f"Nothing here expires within {SOON_DAYS} days.")
-            return plan_keep(index, sessions)
+            return plan_keep(index, sessions, scope)
 
         self._offer(plan, "Keep")
 

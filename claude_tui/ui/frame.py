@@ -65,7 +65,7 @@ class Frame(Screen[None]):
         self.workspace = Workspace(self, self.navigator, self.action_tab, self.action_back)
         self._is_zoomed = self._is_update_due = self.is_missing = False
         self.is_current_with_store = False
-        self.audit = BackgroundAudit(self, view, self._mask_again)
+        self.audit = BackgroundAudit(self, view, self._mask_again, self.say)
 
     def compose(self) -> ComposeResult:
         yield self.header

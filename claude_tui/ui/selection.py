@@ -13,18 +13,18 @@ from claude_tui.render.sheet import Place
 
 class Selection(NamedTuple):
     sessions: tuple[str, ...] = ()
-    whole: Scope | None = None  # instead, for the row of a project or of all projects
+    scope: Scope | None = None  # instead, for the row of a project or of all projects
 
     @property
     def is_empty(self) -> bool:
-        return not self.sessions and self.whole is None
+        return not self.sessions and self.scope is None
 
     @property
     def project(self) -> str:
-        return self.whole.project if self.whole else ""
+        return self.scope.project if self.scope else ""
 
     def session_ids(self, catalog: Catalog) -> list[str]:
-        if self.whole is None:
+        if self.scope is None:
             return [id for id in self.sessions if id in catalog.sessions]
         if self.project:
             return [session.id for session in catalog.sessions_with_a_copy_in(self.project)]
@@ -36,8 +36,8 @@ def select(catalog: Catalog, marked: Collection[str], cursor: Place | str | None
     if marked:
         return _of_sessions(catalog, sorted(marked))
     if isinstance(cursor, Place):
-        if (whole := cursor.table.whole(cursor.row)) is not None:
-            return Selection(whole=whole)
+        if (scope := cursor.table.scope(cursor.row)) is not None:
+            return Selection(scope=scope)
         return _of_sessions(catalog, cursor.table.sessions(cursor.row))
     return _of_sessions(catalog, [cursor] if cursor else [])
 

@@ -138,3 +138,35 @@ async def test_an_archive_that_matches_no_store_is_named_and_not_mixed_in(home, 
         assert "An archive whose store is gone or has moved" in user.words
     assert titles(cli, "--store", first) == ["Precious"]
     assert cli("check").code == 0
+
+
+def test_one_shared_session_does_not_make_two_stores_one(home, cli):
+    shared = home.session("In both")
+    kept_and_swept(home, lambda: None, "At work")
+    work = shutil.copytree(home.root, home.path / "disk/work")
+    (home.root / "history.jsonl").unlink()
+    home.session("At home"), home.session("Also at home")
+    cli("keep", shared.session, "--store", work)
+    (home.path / "disk").rename(home.path / "unmounted")
+    assert not any(row["kept"] for row in cli.rows("sessions"))
+    (home.path / "unmounted").rename(home.path / "disk")
+    assert cli.rows("sessions", "--store", work)[0]["kept"]
+
+
+@pytest.mark.parametrize("new_name", ["beside", "far/away"])
+def test_a_renamed_store_keeps_its_archive_though_a_new_one_takes_its_path(home, cli, new_name):
+    kept_and_swept(home, lambda: cli("keep", "--all"))
+    (home.path / "far").mkdir()
+    renamed = home.root.rename(home.path / new_name)
+    home.session("Of the new store")
+    if new_name == "beside":  # there it is found without being opened
+        assert titles(cli) == ["Of the new store"]
+    assert (titles(cli, "--store", renamed), titles(cli)) == (["Precious"], ["Of the new store"])
+
+
+def test_a_store_that_was_wiped_and_begun_again_keeps_its_archive(home, cli):
+    kept_and_swept(home, lambda: cli("keep", "--all"))
+    backup = shutil.copytree(home.root, home.path / "backup")
+    shutil.rmtree(home.root)
+    home.session("Afresh")
+    assert (titles(cli, "--store", backup), titles(cli)) == ([], ["Afresh", "Precious"])

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.actions.test_keep_and_restore import data, full_session, sweep
+from tests.support import WITHOUT_PRIVILEGE, finished, killed_at
 from tests.ui.driver import browsing
 
 
@@ -80,3 +81,33 @@ def test_restore_fills_a_side_file_that_was_emptied(home, cli):
     cli("keep", "--all")
     home.put(f"tasks/{script.session}/1.json", "")
     assert (cli("restore", script.session, "--yes").code, data(home.root)) == (0, before)
+
+
+def test_an_emptied_side_file_of_a_moved_session_displaces_nothing(home, cli):
+    script = full_session(home)
+    cli("keep", "--all")
+    (home.root / script.path).parent.rename(home.root / "projects/-moved")
+    home.put(spill := f"projects/-moved/{script.session}/tool-results/a.txt", "")
+    assert (cli("keep", "--all").code, data(home.archive)[spill]) == (0, b"side " * 4000)
+
+
+@pytest.mark.parametrize(
+    "fault", [killed_at("fsync"), killed_at("fsync", 2), killed_at("replace", 2)]
+)
+def test_a_keep_that_is_killed_leaves_the_earlier_copy_under_its_name(home, cli, fault):
+    script = home.session("The first telling")
+    cli("keep", "--all")
+    first = data(home.root)[script.path]
+    home.put(script.path, first.replace(b"first", b"other"))
+    assert finished("keep", "--all", before=fault).code == -9
+    assert data(home.archive)[script.path] == first
+
+
+def test_a_folder_that_cannot_be_listed_is_not_called_kept(home, cli):
+    script = home.session()
+    cli("keep", "--all")
+    walled = home.put(f"file-history/{script.session}/a@v1").parent
+    walled.chmod(0)
+    (row,) = finished("sessions", "--json", before=WITHOUT_PRIVILEGE).rows
+    walled.chmod(0o700)
+    assert (row["kept"], row["kept_in_part"]) == (False, True)

@@ -45,6 +45,13 @@ def test_a_session_in_another_projects_folder_is_not_deleted_with_its_first_dire
     assert target.exists()
 
 
+def test_bookkeeping_in_another_folder_does_not_hold_a_sessions_files_back(home, cli):
+    script = full_session(home)
+    home.put(f"projects/-other/{script.session}.jsonl", '{"type":"cost-state"}\n')
+    cli("delete", "--project", script.cwd, "--permanent", "--yes")
+    assert data(home.root) == {}
+
+
 @pytest.mark.parametrize("empty", ["", " "])
 def test_every_empty_name_or_path_is_refused(home, cli, monkeypatch, empty):
     script, calls = home.session(), home.fake_claude()
@@ -157,7 +164,9 @@ def test_a_keep_that_could_not_see_everything_fails(home):
     seen, walled = home.session(), home.session(project="walled")
     (home.root / walled.path).parent.chmod(0)
     result = finished("keep", "--all", "--quiet", before=WITHOUT_PRIVILEGE)
+    of_project = finished("keep", "--project", walled.cwd, before=WITHOUT_PRIVILEGE)
     (home.root / walled.path).parent.chmod(0o700)
+    assert of_project.code == 1
     assert (result.code, "Could not copy projects/" in result.err) == (1, True)
     assert list(data(home.archive)) == [seen.path]
 

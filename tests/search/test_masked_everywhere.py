@@ -1,13 +1,15 @@
 """A value that the audit knows is masked by every command and view, with no step by the user."""
 
+import os
 import shutil
 import threading
+import time
 
 import pytest
 
 from claude_tui.search import secret_tracker
 from claude_tui.search.scanner import Scanner
-from tests.support import letters
+from tests.support import WITHOUT_PRIVILEGE, finished, letters
 from tests.ui.driver import Driver, app_on, browsing
 
 VALUE = letters(24)
@@ -95,6 +97,25 @@ def test_the_places_follow_a_rewrite_and_a_deletion(home, cli):
     assert cli.rows("secrets") == []
 
 
+def test_a_rewrite_that_keeps_size_and_time_is_audited_again(home, cli):
+    file = home.put("plans/a.md", f"DB_XXXXXXXX={VALUE}")
+    before = file.stat()
+    assert cli.rows("secrets") == []
+    time.sleep(0.02)  # file times move in steps
+    file.write_text(f"DB_PASSWORD={VALUE}")
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert len(cli.rows("secrets")) == 1
+
+
+def test_a_file_that_could_not_be_audited_is_named(home):
+    bare(home)
+    home.put("shell-snapshots/a.sh").chmod(0)
+    home.put("settings.json", {"cleanupPeriodDays": 5}).chmod(0)
+    said = finished("sessions", before=WITHOUT_PRIVILEGE).err
+    assert "A secret may show" in said and "shell-snapshots/a.sh (Permission denied)" in said
+    assert "settings.json cannot be read" in said
+
+
 async def test_the_screen_masks_it_in_every_view_without_a_visit_to_the_audit(home):
     script = bare(home)
     named_in_a_side_file(home)
@@ -131,9 +152,9 @@ async def test_what_is_open_is_drawn_again_when_the_audit_finds_more(home, keys)
 
 
 async def test_the_screen_does_not_wait_for_the_audit(home, monkeypatch):
-    script, gate, files = bare(home), threading.Event(), secret_tracker.audited_files
+    script, gate, files = bare(home), threading.Event(), secret_tracker.audited_entries
     named_in_a_transcript(home)
-    monkeypatch.setattr(secret_tracker, "audited_files", lambda *a: gate.wait(20) and files(*a))
+    monkeypatch.setattr(secret_tracker, "audited_entries", lambda *a: gate.wait(20) and files(*a))
     async with app_on(home.index(synced=False), script.session).run_test(size=(160, 48)) as pilot:
         user = Driver(pilot)
         await user.sees("Trying")

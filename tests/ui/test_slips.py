@@ -239,7 +239,7 @@ async def test_what_a_purge_leaves_needs_a_phrase_of_its_own(home, cli):
         await user.press("down", "D")
         await user.answer("Purge", "purge app")
         assert "Remove what survived" in user.words and (home.archive / script.path).exists()
-        await user.answer("Delete for good", "delete 6")
+        await user.answer("Delete for good", "delete 6 items")
     assert data(home.root) == data(home.archive) == {}
 
 
@@ -259,7 +259,7 @@ async def test_a_doubtful_status_file_can_be_overruled(home):
         assert "may be live: sessions/7.json was written in another container" in user.words
         await user.answer("It has ended")
         await user.answer("Skip the trash")
-        assert "On your word" in user.words
+        assert "sessions/7.json is ignored" in user.words
         await user.answer("Delete for good", "delete 1")
     assert not (home.root / script.path).exists()
 

@@ -49,8 +49,8 @@ class Fates:
 
 
 def audit_of(view: View, scope: Scope) -> Audit:
-    tracked = view.mask.audit(view.index, view.progress)
-    return view.lasting(Auditor).audit(view.index, scope, tracked, view.progress)
+    findings = view.mask.audit(view.index, view.progress)
+    return view.lasting(Auditor).audit(view.index, scope, findings, view.progress)
 
 
 def shown_value(view: View, leak: Leak) -> str:

@@ -115,6 +115,6 @@ def project_table(
         link,
         "No projects yet.",
         detail=lambda p: text_of(name(p)),
-        whole=lambda p: p.scope,
+        scope=lambda p: p.scope,
     )
     return view.sorted(table, Sort("Size", True))

@@ -219,5 +219,5 @@ def tree_table(
         list(_Builder(view, unfolded, wanted, titles).nodes()),
         key=lambda node: node.key,
         sessions=lambda node: _sessions_of(view.catalog, node),
-        whole=lambda node: None if node.group or node.scope.session else node.scope,
+        scope=lambda node: None if node.group or node.scope.session else node.scope,
     )

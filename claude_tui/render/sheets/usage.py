@@ -133,7 +133,7 @@ def _table(view: View, by: str, report: UsageReport, part: Slice) -> Table[Row]:
         link=lambda row: _link(view, by, row[0], part),
         empty="No responses in this period.",
         sessions=lambda row: [row[0]] * (by == "session"),
-        whole=lambda row: Scope(project=row[0]) if by == "project" else None,
+        scope=lambda row: Scope(project=row[0]) if by == "project" else None,
     )
     return view.sorted(table)
 

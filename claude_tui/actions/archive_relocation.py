@@ -7,30 +7,35 @@ from pathlib import Path
 
 from claude_tui.actions import safe_files
 from claude_tui.errors import Refusal
-from claude_tui.index.archives import Label, label_path, unclaimed_archives, was_archive_of
+from claude_tui.index.archives import Label, earlier_archives, label_path, renamed_store
 from claude_tui.index.index import Index
+from claude_tui.store.location import Store
 
 
-def reclaim_archives(index: Index) -> None:
-    """Gives this store's archives from earlier paths its present name. No file loses a byte.
+def relocate_archives(index: Index) -> None:
+    """Gives archives the present names of their stores. No file loses a byte.
 
     One that cannot be moved stays unclaimed, and `check` names it.
     """
-    unclaimed = unclaimed_archives(index.store, index.own)
-    earlier = [archive for archive in unclaimed if was_archive_of(archive, index.store)]
+    store, own = index.store, index.own
+    renamed, earlier = renamed_store(store, own), earlier_archives(store, own)
     lacks_label = os.path.isdir(index.archive) and not os.path.exists(label_path(index.archive))
-    if not (earlier or lacks_label):
+    if not (renamed or earlier or lacks_label):
         return
     with suppress(OSError, Refusal), safe_files.exclusive(index):
+        if renamed:
+            _move(index.archive, own.archive(renamed.key))
+            label_archive(own.archive(renamed.key), renamed)
         for archive in earlier:
             _move(archive, index.archive)
-        label_archive(index)
+        if os.path.isdir(index.archive):
+            label_archive(index.archive, store)
 
 
-def label_archive(index: Index) -> None:
+def label_archive(archive: Path, store: Store) -> None:
     """A label only helps to find the archive again, so failing to write one stops nothing."""
-    with suppress(OSError), safe_files.replacing(label_path(index.archive)) as partial:
-        Path(partial).write_text(json.dumps(Label.of(index.store)._asdict()), encoding="utf-8")
+    with suppress(OSError), safe_files.replacing(label_path(archive)) as partial:
+        Path(partial).write_text(json.dumps(Label.of(store)._asdict()), encoding="utf-8")
 
 
 def _move(earlier: Path, archive: Path) -> None:
