@@ -13,10 +13,11 @@ from claude_tui.errors import reason
 from claude_tui.index.catalog import Catalog, Scope, Session
 from claude_tui.index.index import Index
 from claude_tui.index.kept_copies import is_same_version
+from claude_tui.index.transcript import Transcript
 from claude_tui.progress import Cancelled, Progress
 from claude_tui.store.files import is_prefix
 from claude_tui.store.folder_names import folder_name
-from claude_tui.store.layout import EARLIER_COPY, PARTIAL, PROJECTS, address, owner_of
+from claude_tui.store.layout import PARTIAL, PROJECTS, address, owner_of, stub_name
 from claude_tui.words import counted
 
 _WORTH_A_THREAD = 200_000  # bytes. For smaller files, threads only wait on each other
@@ -52,15 +53,17 @@ def _steps(index: Index, session: Session) -> Iterator[Step]:
                 continue
             if kept and kept.size > file.size and _is_cut_short(index, path):
                 continue
-            if path not in stubs:
+            if path not in stubs and not _has_lost_messages(catalog, path):
                 yield Step(_UPDATE if kept else _COPY, path, file.size)
-            elif not is_same_version(catalog.archive.file(beside := _stub_name(path)), file):
-                yield Step(_BESIDE, path, file.size, beside)
+            elif not is_same_version(catalog.archive.file(stub_name(path)), file):
+                yield Step(_BESIDE, path, file.size, stub_name(path))
 
 
-def _stub_name(path: str) -> str:
-    """A file with no conversation never takes the name of one that has."""
-    return f"{path.removesuffix('.jsonl')}{EARLIER_COPY}stub.jsonl"
+def _has_lost_messages(catalog: Catalog, path: str) -> bool:
+    """Whether a transcript has fewer than its kept copy, as when it was damaged or begun again."""
+    stored = catalog.transcripts.get(Transcript.id_of(path, False))
+    kept = catalog.transcripts.get(Transcript.id_of(path, True))
+    return bool(stored and kept and stored.facts.messages < kept.facts.messages)
 
 
 def _is_cut_short(index: Index, path: str) -> bool:
@@ -117,7 +120,7 @@ def _execute(index: Index, steps: list[Step], progress: Progress) -> Outcome:
             else:
                 folder, _, name = step.path.rpartition("/")
                 source, target = (f"{checked}/{name}" for checked in folders(folder))
-                _keep_file(source, _stub_name(target) if step.verb == _BESIDE else target)
+                _keep_file(source, stub_name(target) if step.verb == _BESIDE else target)
         except OSError as error:
             return reason(error)
         return ""

@@ -29,7 +29,7 @@ def _sources(catalog: Catalog, session: Session, notes: list[str]) -> dict[str, 
             home = address(source)._replace(folder=session.main.address.folder)
             path = home.path if source.startswith(f"{PROJECTS}/") else source
             if path in sources or EARLIER_COPY in source.rpartition("/")[2]:
-                if source.endswith(".jsonl") and sources.get(path) != (source, file):
+                if sources.get(path) != (source, file):
                     notes.append(f"Another kept copy stays in the archive alone: {source}")
             elif not source.endswith(PARTIAL):
                 sources[path] = source, file

@@ -64,7 +64,10 @@ def earlier_archives(store: Store, own: OwnFolders) -> list[Path]:
     found = [archive for archive in unclaimed if _matches(archive, store, known)]
     if not found or store.is_default:
         return found
-    # A backup matches as well as its original, so the default store has the first claim.
+    # A backup has the sessions of its original, so a store that is only being looked at needs
+    # more proof, and the default store has the first claim.
+    if not store.config_variable:
+        found = [archive for archive in found if not _may_be_backup(store, archive)]
     default = Store(Path(store.home, ".claude"), store.home)
     known = _session_ids(default.root)
     return [archive for archive in found if not _matches(archive, default, known)]
@@ -101,10 +104,20 @@ def _matches(archive: Path, store: Store, known: set[str]) -> bool:
         return True
     # The same place proves little, because a link can be pointed at another store. It counts only
     # where no prompt log, which is never swept, should have known those sessions.
+    is_same_place = _is_same_place(archive, store)
+    return is_same_place and os.path.isdir(store.root) and not _logged_ids(store.root)
+
+
+def _is_same_place(archive: Path, store: Store) -> bool:
+    """Whether the store is opened by the path that the archive's store had."""
     link = os.path.join(os.path.realpath(store.root.parent), store.root.name)
     in_home = Label.read(archive).in_home
-    is_same_place = store_key(link) == archive.name or (in_home and in_home == _path_in_home(store))
-    return bool(is_same_place) and os.path.isdir(store.root) and not _logged_ids(store.root)
+    return store_key(link) == archive.name or bool(in_home and in_home == _path_in_home(store))
+
+
+def _may_be_backup(store: Store, archive: Path) -> bool:
+    is_other_folder = Label.read(archive).inode not in (0, _inode(store.root))
+    return is_other_folder and not _is_same_place(archive, store)
 
 
 def _path_in_home(store: Store) -> str:

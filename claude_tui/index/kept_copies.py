@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from claude_tui.store.files import is_prefix
-from claude_tui.store.layout import PARTIAL, PROJECTS, address
+from claude_tui.store.layout import PARTIAL, PROJECTS, address, stub_name
 from claude_tui.store.tree import File, Folder
 
 
@@ -32,6 +32,7 @@ class KeptCopies:
             names = [path]
             if path.startswith(f"{PROJECTS}/"):
                 names += (address(path)._replace(folder=folder).path for folder in folders)
+                names.append(stub_name(path))
             is_kept = any(self._holds(name, archive.file(name), path, file) for name in names)
             if not is_kept and file.size and not path.endswith(PARTIAL):
                 yield path, file

@@ -16,7 +16,7 @@ def session_facts(view: View, session: Session, transcript: Transcript) -> list[
     first, *later = facts.versions or [""]
     found = [
         view.project_name(session.project),
-        facts.branch if facts.branch != "HEAD" else "",
+        view.mask(facts.branch) if facts.branch != "HEAD" else "",
         ", ".join(re.sub(r"^claude-|-\d{8}$", "", model) for model in facts.models),
         first and f"v{first}" + (f"–{later[-1]}" if later else ""),
         duration(facts.ended - facts.started) if facts.started else "",

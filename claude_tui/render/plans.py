@@ -125,7 +125,9 @@ def resume_sections(view: View, session: Session, directory: str) -> list[Sectio
 
 
 def outcome_text(plan: Plan, outcome: Outcome) -> str:
-    done = f"{counted(len(outcome.done), 'step')}, {size(sum(step.bytes for step in outcome.done))}"
+    done = counted(len(outcome.done), "step")
+    if moved := sum(step.bytes for step in outcome.done):
+        done += f", {size(moved)}"
     if outcome.is_complete and not outcome.done:
         return "There was nothing to do."
     if outcome.is_complete:

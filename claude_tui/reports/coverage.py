@@ -73,12 +73,19 @@ def faults(index: Index, scope: Scope) -> list[Problem]:
     """Folders from no known path, damaged lines, what cannot be read, and stray archives."""
     unknown = coverage(index, scope).unknown_folders
     found = [Problem(f"{PROJECTS}/{name}", "No known path gives this folder") for name in unknown]
-    damaged = [f"{line.transcript.path}:{line.line}" for line in Listing(index, scope, DAMAGED)]
+    unread = unread_files(index, scope)
+    unread_paths = {problem.path for problem in unread}  # one cause says more than every line
+    lines = Listing(index, scope, DAMAGED)
+    damaged = [
+        f"{line.transcript.path}:{line.line}"
+        for line in lines
+        if line.transcript.path not in unread_paths
+    ]
     if scope.is_store:
         damaged += (f"{PROMPT_LOG}:{line}" for line in index.prompt_log().damaged_lines)
     return [
         *found,
         *(Problem(place, "Damaged line") for place in damaged),
-        *unread_files(index, scope),
+        *unread,
         *(archive_problems(index) if scope.is_store else ()),
     ]

@@ -22,10 +22,8 @@ def desktop_countdown(mtime: float, marker: Path, policy: Policy) -> Countdown:
     try:
         why = parse_object(read_whole(marker)).get("reason")
         marked = marker.stat().st_mtime
-    except ValueError:
-        return spared
-    except OSError:
-        return Countdown(mtime)  # Claude Code may be able to read it, so warn early
+    except (OSError, ValueError):
+        return Countdown(mtime)  # Claude Code may come to read it, so warn early
     if why == "delete":
         return Countdown(mtime)
     if why != "archive":

@@ -144,6 +144,11 @@ def is_transcript_name(name: str) -> bool:
     return name.endswith(".jsonl") and name != "journal.jsonl" and ".orphaned-" not in name
 
 
+def stub_name(path: str) -> str:
+    """Where a transcript is kept if its own name is held by one with more of the conversation."""
+    return f"{path.removesuffix('.jsonl')}{EARLIER_COPY}stub.jsonl"
+
+
 def is_in_trash(path: str) -> bool:
     return _TRASH.search(path) is not None
 

@@ -75,7 +75,8 @@ def _read_entry(file: Path, written: float) -> Json | None:
 def _checked(status: StatusFile, entry: Json, changed: float) -> StatusFile | None:
     if name(entry.get("pidDomain")) not in ("", own_pid_domain()):
         return status._replace(doubt="was written in another container or on another machine")
-    pid = count(entry.get("pid"))
+    if not (pid := count(entry.get("pid"))):
+        return status._replace(doubt="names no process")
     if (started := _start_time(pid)) is None:
         return None
     # The number may since have gone to another process. Linux can tell without the wall clock.

@@ -228,7 +228,7 @@ class Deeds:
             name = re.sub(r"\W+", "-", title[:40]).strip("-").lower() or "session"
             about = "Secrets will show." if view.mask.reveal else "Secrets will be masked."
             answers = [Answer(f"As {form}", partial(ask_where, name, form)) for form in EXTENSIONS]
-            question = note(f"Export this session with its subagents. {about}")
+            question = note(f"Export “{title}” with its subagents. {about}")
             return partial(self._ask, [question], *answers)
 
         self.runner.plan(ask_format)

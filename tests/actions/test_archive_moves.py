@@ -170,3 +170,10 @@ def test_a_store_that_was_wiped_and_begun_again_keeps_its_archive(home, cli):
     shutil.rmtree(home.root)
     home.session("Afresh")
     assert (titles(cli, "--store", backup), titles(cli)) == ([], ["Afresh", "Precious"])
+
+
+def test_a_backup_that_is_looked_at_does_not_take_a_moved_stores_archive(home, cli, monkeypatch):
+    kept_and_swept(home, lambda: cli("keep", "--all"))
+    backup = shutil.copytree(home.root, home.path / "backup")
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home.root.rename(home.path / "moved")))
+    assert (titles(cli, "--store", backup), titles(cli)) == ([], ["Precious"])

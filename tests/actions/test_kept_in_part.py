@@ -111,3 +111,21 @@ def test_a_folder_that_cannot_be_listed_is_not_called_kept(home, cli):
     (row,) = finished("sessions", "--json", before=WITHOUT_PRIVILEGE).rows
     walled.chmod(0o700)
     assert (row["kept"], row["kept_in_part"]) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda whole: whole[:900].ljust(len(whole), b"\0"), lambda whole: whole[-900:]]
+)
+def test_a_damaged_transcript_is_kept_beside_the_whole_one(home, cli, damage):
+    script = home.session()
+    for number in range(10):
+        script.prompt(f"Prompt {number}")
+    whole = script.save(home.root).read_bytes()
+    cli("keep", "--all")
+    home.put(script.path, damage(whole))
+    cli("keep", "--all")
+    assert (kept_state(cli), cli.json("keep", "--all")["steps"]) == ((True, False), [])
+    assert damage(whole) in data(home.archive).values()
+    (home.root / script.path).unlink()
+    cli("restore", script.session, "--yes")
+    assert data(home.root)[script.path] == whole

@@ -137,6 +137,12 @@ def test_a_status_file_that_cannot_be_read_may_hold_any_session(home, cli):
     assert "may be live: sessions cannot be read" in refused.err
 
 
+def test_a_status_file_that_names_no_process_may_be_live(home, cli):
+    script = home.session()
+    status_file(home, script, pid="x")
+    assert "sessions/1.json names no process" in cli("delete", script.session, "--yes").err
+
+
 def test_an_overruled_file_that_is_written_again_counts_again(home):
     script = home.session()
     status_file(home, script, days_ago=2, pidDomain="elsewhere")

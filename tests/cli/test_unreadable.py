@@ -34,6 +34,13 @@ def spoiled(home, form):
 
 
 @pytest.mark.parametrize("form", FORMS)
+def test_check_gives_the_cause_and_not_each_line(home, cli, form):
+    script = spoiled(home, form)
+    (problem,) = [p for p in cli.json("check")["problems"] if script.path in p["file"]]
+    assert form in problem["reason"]
+
+
+@pytest.mark.parametrize("form", FORMS)
 def test_every_command_names_a_transcript_without_a_readable_record(home, cli, form):
     script = spoiled(home, form)
     commands = ["report", "projects", "sessions", "prompts", "records", "types", "usage"]

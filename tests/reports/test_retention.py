@@ -117,6 +117,13 @@ def test_a_desktop_session_is_due_once_the_app_has_released_it(home, cli):
     assert len(expiring) == 5  # those that are due, the archived one, and the fresh deleted one
 
 
+def test_a_desktop_session_with_a_torn_marker_is_not_called_safe(home, cli):
+    script = home.script(days_ago=40).prompt("Hi", entrypoint="claude-desktop")
+    home.save(script)
+    home.put(f"{script.path[:-6]}.desktop-released.json", '{"reas')
+    assert cli.rows("sessions")[0]["expires"]
+
+
 @pytest.mark.parametrize(
     ("file", "content", "due"),
     [

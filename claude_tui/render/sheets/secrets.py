@@ -83,8 +83,10 @@ def _place_table(view: View, leak: Leak, fates: Fates) -> Table[Place]:
     )
 
 
-def _coverage(audit: Audit) -> list[Section]:
+def _coverage(scope: Scope, audit: Audit) -> list[Section]:
     amount = f"{counted(audit.files, 'file')}, {size(audit.bytes)}"
+    if not scope.is_store:
+        amount += " of this session alone" if scope.session else " of this project alone"
     covered = note(f"Looked through {amount}, any kept copies included.", "muted")
     return [covered, *(warning(f"{path} was not covered: {why}") for path, why in audit.problems)]
 
@@ -96,7 +98,7 @@ def audit_sheet(view: View, scope: Scope, audit: Audit, whole: bool = False) -> 
             verdict = note("No credentials found in what could be read.")
         else:
             verdict = note("✓ No credentials found.", "good")
-        return Sheet("Secrets", [verdict, *_coverage(audit)])
+        return Sheet("Secrets", [verdict, *_coverage(scope, audit)])
     fates = Fates(view)
     lasts = {leak.id: fates.text(*leak.places) for leak in audit.leaks}
     columns: list[Column[Leak]] = [
@@ -118,7 +120,7 @@ def audit_sheet(view: View, scope: Scope, audit: Audit, whole: bool = False) -> 
     sections: list[Section] = [warning(ROTATE), blank, view.sorted(table)]
     for leak in audit.leaks if whole else ():
         sections += heading(leak.kind, shown_value(view, leak)), _place_table(view, leak, fates)
-    return Sheet("Secrets", [*sections, blank, *_coverage(audit)])
+    return Sheet("Secrets", [*sections, blank, *_coverage(scope, audit)])
 
 
 def secrets_sheet(view: View, scope: Scope) -> Sheet:
