@@ -18,6 +18,7 @@ from claude_tui.secret_rules import Secret, find_secrets
 from claude_tui.store.files import SIZE_LIMIT, TOO_LARGE, open_regular
 from claude_tui.store.layout import PROJECTS, PROMPT_LOG
 from claude_tui.store.tree import Folder
+from claude_tui.store.unreadable import UTF_16, is_utf_16
 
 
 class Findings(NamedTuple):
@@ -128,9 +129,9 @@ def _scan(
     from claude_tui.search.scanner import Target
     from claude_tui.search.secret_candidates import candidate_scanner
 
-    too_large = [file for file in files if file.size > SIZE_LIMIT and not file.is_json_lines]
-    yield from ((file, TOO_LARGE) for file in too_large)
-    files = [file for file in files if file not in too_large]
+    obstacles = [(file, _obstacle(index, file)) for file in files]
+    yield from ((file, why) for file, why in obstacles if why)
+    files = [file for file, why in obstacles if not why]
     earlier = [_reusable_part(known.get(file.id), file) for file in files]
     targets = [
         Target(index.locate(file.path, file.kept), file.size, file.is_json_lines, audit.resume)
@@ -149,6 +150,18 @@ def _scan(
                 continue
             resume = file.transcript.mark.offset if file.transcript else 0
             yield file, FileAudit(file.version, resume, [*audit.places, *places])
+
+
+def _obstacle(index: Index, file: AuditedFile) -> str:
+    """Why a side file cannot be audited, if so."""
+    if file.is_json_lines:
+        return ""
+    if file.size > SIZE_LIMIT:
+        return TOO_LARGE
+    try:
+        return UTF_16 if is_utf_16(index.locate(file.path, file.kept)) else ""
+    except OSError as error:
+        return reason(error)
 
 
 def _reusable_part(audit: FileAudit | None, file: AuditedFile) -> FileAudit:

@@ -1,13 +1,21 @@
-"""Says why a transcript has no record that can be read."""
+"""Says why a file that opens holds nothing that can be read."""
 
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 
-from claude_tui.store.files import open_regular
+from claude_tui.store.files import open_raw, open_regular
 
 COMPRESSED = "It is compressed with gzip"
+UTF_16 = "It is in UTF-16, not UTF-8"
 NO_WHOLE_RECORD = "No line of it is a whole JSON record"
 _HEAD = 1 << 16
 _GZIP = b"\x1f\x8b"
+_UTF_16_MARKS = BOM_UTF16_LE, BOM_UTF16_BE
+
+
+def is_utf_16(path: str) -> bool:
+    """As PowerShell writes text. Raises OSError."""
+    with open_raw(path) as file:
+        return file.read(2) in _UTF_16_MARKS
 
 
 def why_unreadable(path: str) -> str:
@@ -19,8 +27,8 @@ def why_unreadable(path: str) -> str:
         return ""
     if head.startswith(_GZIP):
         return COMPRESSED
-    if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or head[:4] in (b'{\0"\0', b'\0{\0"'):
-        return "It is in UTF-16, not UTF-8"
+    if head.startswith(_UTF_16_MARKS) or head[:4] in (b'{\0"\0', b'\0{\0"'):
+        return UTF_16
     if start.startswith(b"["):
         return "It is a JSON array, not one record a line"
     if start.partition(b"\n")[0].strip() == b"{":

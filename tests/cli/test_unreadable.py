@@ -91,3 +91,14 @@ def test_a_folder_just_above_or_below_the_store_leads_to_the_store(home, cli):
     for wrong in (home.path, folder.parent, folder, folder / script.session):
         result = cli("sessions", "--store", wrong)
         assert (result.code, f"Use {home.root}." in result.err) == (1, True), wrong
+
+
+def test_a_side_file_in_utf_16_is_not_counted_as_clean(home, cli):
+    spill = f"{home.session().path.removesuffix('.jsonl')}/tool-results/a.txt"
+    home.put(spill, AWS_KEY.encode("utf-16"))
+    shown = cli("secrets").out
+    assert f"{spill} was not covered: It is in UTF-16" in shown and "✓" not in shown
+
+
+def test_an_audit_of_one_project_does_not_clear_the_store(home, cli):
+    assert "of this project alone" in cli("secrets", "--project", home.session().cwd).out
