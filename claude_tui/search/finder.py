@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate, chain, product
+from math import ceil
 from operator import itemgetter
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 # The filter runs at half speed beyond the first number, and is dropped beyond the second.
 FEW_NEEDLES, MOST_NEEDLES = 31, 63
+MOST_PASSES = 3
 # It compares the first four bytes of each needle. One needle of three makes it a quarter quicker.
 HEAD = 3
 # A needle that is not UTF-8, and so long that the library rules out a much slower filter. Its low
@@ -51,14 +53,14 @@ def _dealt(needles: list[bytes]) -> list[bytes]:
 
 
 def _groups(needles: list[bytes]) -> list[list[bytes]]:
-    """The needles of each pass. Two passes with the filter are far quicker than one without."""
+    """The needles of each pass. A few passes with the filter are quicker than one without."""
     together = [needle for needle in needles if not needs_own_pass(needle)]
-    halves = [together]
-    if MOST_NEEDLES < len(together) <= 2 * MOST_NEEDLES:
+    shares = [together]
+    if MOST_NEEDLES < len(together) <= MOST_PASSES * MOST_NEEDLES:
         together.sort(key=len)
-        middle = len(together) // 2
-        halves = [together[:middle], together[middle:]]
-    groups = [[*_dealt(half), _STEERING] for half in halves]
+        size = ceil(len(together) / ceil(len(together) / MOST_NEEDLES))
+        shares = [together[start : start + size] for start in range(0, len(together), size)]
+    groups = [[*_dealt(share), _STEERING] for share in shares]
     if apart := list(filter(needs_own_pass, needles)):
         groups.append(apart)
     return groups

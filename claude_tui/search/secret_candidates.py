@@ -5,7 +5,7 @@ It has no rules of its own. It unescapes a small window around each anchor and a
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache, partial
 
 from claude_tui.search.finder import Finder, Followers
 from claude_tui.search.scanner import Scanner
@@ -14,14 +14,15 @@ from claude_tui.secret_rules.detection import ANCHORS, rules_at
 from claude_tui.secret_rules.rule import LEAD, Rule
 from claude_tui.store.values import plain
 
-# These can split an anchor, as in `ghp\_…`, so all rules are tried around them.
+# An escape or a colour code can split an anchor, as in `ghp\_…`, so they are needles too.
 _MARKS_IN_TEXT = (b"\\_", b"\\-", b"\\.", b"\\/", b"\x1b[")
 _MARKS_IN_JSON = (b"\\\\_", b"\\\\-", b"\\\\.", b"\\\\/", b"\\u001b", b"\\u001B")
-_MARK_INSIDE_A_WORD = rb"""
-    (?<=[\w:.-]) (?: \\{1,2}[_./-] | (?: (?:\x1b|\\u001[bB]) \[ [0-9;:]{0,64} [mK] ){1,4} )
+_MARK_INSIDE_A_WORD = r"""
+    (?<=[\w:.-])
+    (?: \\{1,2}[_./-] | (?: (?:\x1b|\\u001[bB]) \[ [0-9;:]{0,64} [mK] ){1,4} )
     [\w\\:./-]{2}
 """
-_AROUND_A_MARK = 400
+_ALL_RULES = Rule(anchors=(), find=lambda text, _: find_secrets(text), gate=_MARK_INSIDE_A_WORD)
 # Every response counts its `input_tokens`. The rules pass those over, but this is quicker.
 _FOLLOWERS = {b"oken": Followers(range(256)) - {ord("s")}}
 
@@ -31,54 +32,40 @@ _UNICODE_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 # Control characters, which JSON never holds unescaped, stand in while a window is unescaped.
 _BACKSLASH, _QUOTE, _ANCHOR = "\x01", "\x02", "\x03"
 
+_Unescape = Callable[[str], str]
+
 
 def candidate_scanner() -> Scanner:
-    in_json = _Sieve(_MARKS_IN_JSON, _as_fields).finder()
-    in_text = _Sieve(_MARKS_IN_TEXT, str).finder()
+    anchors = [anchor.encode() for anchor in ANCHORS]
+    in_json = Finder([*anchors, *_MARKS_IN_JSON], partial(_is_candidate, _as_fields), _FOLLOWERS)
+    in_text = Finder([*anchors, *_MARKS_IN_TEXT], partial(_is_candidate, str), _FOLLOWERS)
     return Scanner(in_json, in_text, LONGEST_SECRET, exact=True)
 
 
-class _Sieve:
-    """Decides whether the rules find a secret at an anchor in the raw bytes of a file."""
-
-    def __init__(self, marks: tuple[bytes, ...], unescape: Callable[[str], str]) -> None:
-        self._marks = marks
-        self._unescape = unescape
-
-    def finder(self) -> Finder:
-        needles = [*(anchor.encode() for anchor in ANCHORS), *self._marks]
-        return Finder(needles, self._has_secret, _FOLLOWERS)
-
-    def _has_secret(self, data: memoryview, needle: int, position: int) -> bool:
-        if needle >= len(ANCHORS):
-            return self._has_secret_near_mark(data, position)
-        for rule, gate in _gated_rules(needle):
-            if gate.match(data, position):
-                text, anchor = self._window(data, position, rule.reach)
-                if any(rule.find(text, anchor)):
-                    return True
-        return False
-
-    def _has_secret_near_mark(self, data: memoryview, position: int) -> bool:
-        if not re.compile(_MARK_INSIDE_A_WORD, re.VERBOSE).match(data, position):
-            return False
-        text, _ = self._window(data, position, _AROUND_A_MARK)
-        return any(find_secrets(text))
-
-    def _window(self, data: memoryview, position: int, reach: int) -> tuple[str, int]:
-        """The text around a position as the rules would get it, and the position in that text."""
-        # Escapes make raw text longer than what it stands for.
-        before = str(data[max(0, position - LEAD * 3 // 2) : position], "utf-8", "replace")
-        after = str(data[position : position + reach * 3 // 2], "utf-8", "replace")
-        text = plain(self._unescape(before.replace(_ANCHOR, " ") + _ANCHOR + after))
-        before, _, after = text.partition(_ANCHOR)
-        return before + after, len(before)
+def _is_candidate(unescape: _Unescape, data: memoryview, needle: int, position: int) -> bool:
+    """Whether a rule finds a secret at a needle in the raw bytes of a file."""
+    for rule, gate in _gated_rules(needle):
+        if gate.match(data, position):
+            # Escapes make raw text longer than what it stands for.
+            before = data[max(0, position - LEAD * 3 // 2) : position]
+            after = data[position : position + rule.reach * 3 // 2]
+            if _finds_secret(rule, unescape, bytes(before), bytes(after)):
+                return True
+    return False
 
 
 @cache
 def _gated_rules(needle: int) -> list[tuple[Rule, re.Pattern[bytes]]]:
-    rules = rules_at(ANCHORS[needle])
+    rules = rules_at(ANCHORS[needle]) if needle < len(ANCHORS) else [_ALL_RULES]
     return [(rule, re.compile(rule.gate.encode(), re.VERBOSE)) for rule in rules]
+
+
+@lru_cache(maxsize=2048)  # a tool's result is written twice, and files are read again and again
+def _finds_secret(rule: Rule, unescape: _Unescape, before: bytes, after: bytes) -> bool:
+    lead = before.decode(errors="replace").replace(_ANCHOR, " ")
+    window = plain(unescape(lead + _ANCHOR + after.decode(errors="replace")))
+    lead, _, rest = window.partition(_ANCHOR)
+    return any(rule.find(lead + rest, len(lead)))
 
 
 def _as_fields(json: str) -> str:

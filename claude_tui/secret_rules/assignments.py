@@ -7,28 +7,31 @@ from functools import lru_cache
 
 from claude_tui.secret_rules.links import LINKS, NO_LINK, Link
 from claude_tui.secret_rules.names import Strength, strength_of
-from claude_tui.secret_rules.patterns import compiled
-from claude_tui.secret_rules.rule import Rule, line_before
+from claude_tui.secret_rules.patterns import NEXT_LINE, compiled
+from claude_tui.secret_rules.rule import LEAD, Rule, line_before
 from claude_tui.secret_rules.secret import ASSIGNED, Secret
-from claude_tui.secret_rules.tables import find_in_column
+from claude_tui.secret_rules.tables import find_in_column, find_in_insert
 from claude_tui.secret_rules.values import secret_at
 
 # Some lack their first letter, so that one serves for both `token` and `Token`.
 _ANCHORS = """
     pass Pass PASS pwd Pwd PWD _pw _PW psk PSK key Key KEY oken OKEN ecret ECRET auth Auth AUTH
-    redential CRED creds earer ookie OOKIE SESSI _salt SALT
+    redential CRED creds earer ookie OOKIE SESSI _salt SALT _PAT pw: pw=
 """
-# The anchor ends a word, which it does not in `author`, `keyboard` or `input_tokens`.
+# The anchor ends a word, which it does not in `author`, `PASSED` or `input_tokens`.
 _END_OF_WORD = r"""
     (?:[ ]-)?
-    (?: (?i: pass(?:words?|wd|phrase|code)? | _?pwd? | psk | keys? | ecrets? | earer | ookie
+    (?: (?i: pass(?:words?|wort|wd|phrase|code)? | _?pwd? | psk | keys? | ecrets? | earer | ookie
            | auth(?:orization)? | c?redentials? | creds | sessi(?:on)?i?d | _?salt )
-      | oken | OKENS? )
-    (?![a-z])
+      | oken | OKENS? | _PAT(?![A-Z]) )
+    (?![a-z]|ED)
 """
 _GATE = rf"{_END_OF_WORD} [A-Za-z0-9_-]{{0,40}} (?![A-Za-z0-9_-]) (?!{NO_LINK})"
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_-."
 _REST_OF_NAME = r"[ ]?[A-Za-z0-9_-]+"
+_VALUE_THEN_NAME = rf"""
+    (?: -[ ] | \{{\s* ) "?value"?:[ ]? (?P<value>\S+) (?: [ ] | {NEXT_LINE} ) "?name"?:[ ]?"? \Z
+"""
 # as the admin password
 _ROLE = r"""
     [ ](?:as|is)[ ](?:the|my)[ ]
@@ -45,11 +48,15 @@ def _find_named_values(text: str, anchor: int) -> Iterator[Secret]:
     strength = strength_of(name, _last_word(before))
     if not strength:
         return
-    if before.endswith((":", "//")) and text.startswith(":", rest.end()):
+    if before.endswith((":", "//")) and compiled(r":\S").match(text, rest.end()):
         return  # a part of an address, as in `arn:aws:…:secret:name`
-    if secret := _value_after(text, rest.end(), before, name, strength):
+    secret = _value_after(text, rest.end(), before, name, strength)
+    if secret is None:
+        secret = _value_field_before(text, rest.end() - len(name), strength)
+    if secret:
         yield secret
     yield from find_in_column(text, rest.end(), strength)
+    yield from find_in_insert(text, rest.end(), strength)
 
 
 def _split_off_name(line: str) -> tuple[str, str]:
@@ -90,6 +97,15 @@ def _value_after(
     return None
 
 
+def _value_field_before(text: str, name_start: int, strength: Strength) -> Secret | None:
+    """As in `{"value": "…", "name": "API_TOKEN"}`."""
+    lead_start = max(0, name_start - LEAD)
+    if "value" not in text[lead_start:name_start]:
+        return None
+    field = compiled(_VALUE_THEN_NAME).search(text, lead_start, name_start)
+    return secret_at(text, field.start("value"), ASSIGNED, strength) if field else None
+
+
 def _find_value_before_name(text: str, anchor: int) -> Iterator[Secret]:
     """As in "use `value` as the API key"."""
     role = compiled(_ROLE).match(text, anchor)
@@ -103,6 +119,6 @@ def _find_value_before_name(text: str, anchor: int) -> Iterator[Secret]:
 
 RULES = (
     # The option `-p` is an anchor of other rules, and would hide the `pass` in `-password`.
-    Rule((*_ANCHORS.split(), " -p"), _find_named_values, gate=_GATE),
+    Rule((*_ANCHORS.split(), "pw ", " -p"), _find_named_values, gate=_GATE),
     Rule((" as the ", " as my ", " is the ", " is my "), _find_value_before_name, gate=_ROLE),
 )

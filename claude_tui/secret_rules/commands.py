@@ -30,13 +30,20 @@ _PIPED = rf"[ ] (?: (?:-n|{QUOTE}%s(?:\\n)?{QUOTE})[ ] )?"
 _SQL_PLUGIN = r"(?: [ ](?i:with)[ ]\w+ )?"
 
 _ARGUMENTS = (
-    Argument((" -p",), r"[ ]-p(?!\s)", r"mysql\w* | mariadb[\w-]* | 7za? | unrar | sshpass"),
+    Argument(
+        (" -p",),
+        r"[ ]-p(?!\s)",
+        r"mysql\w* | mariadb[\w-]* | 7za? | unrar | sshpass",
+        gate=r"[ ]-p\S",
+    ),
     Argument(
         (" -p",),
         rf"[ ]-p[ ] {_NO_OPTION} (?!\d+(?::\d+)?(?!\S))",
-        r"sshpass(?![ ].*\bssh\b) | login | mongo(?:sh|dump|restore|export|import)?[ ]- | cqlsh",
+        r"sshpass(?![ ].*\bssh\b) | login | twine | cqlsh | (?<!run[ ])mongo[a-z]*",
         is_literal=False,
+        gate="(?<!mkdir)",
     ),
+    Argument((" -N ",), r"[ ]-N[ ]", r"ssh-keygen"),
     Argument((" -P ",), r"[ ]-P[ ]", r"sqlcmd | bcp | mosquitto_\w+ | ipmitool | (?:un)?zip"),
     Argument((" -a ",), r"[ ]-a[ ]", r"(?:redis|valkey|keydb)-(?:cli|benchmark)"),
     Argument((" -a ",), rf"[ ]-a[ ] {_USER} :", r"https?[ ] | xh"),
@@ -49,7 +56,9 @@ _ARGUMENTS = (
     Argument((" -k ",), r"[ ]-k[ ]", r"openssl"),
     Argument((" -U ",), rf"[ ]-U[ ] {_USER} %", r"smbclient | rpcclient"),
     # curl -u user:password
-    Argument((" -u", "-user"), rf"(?:[ ]-u[ ]?|-user[ =]) {_USER} :", r"curl | wget | lftp"),
+    Argument(
+        (" -u", " -su ", "-user"), rf"(?:[ ]-s?u[ ]?|-user[ =]) {_USER} :", r"curl | wget | lftp"
+    ),
     # curl -u token:
     Argument((" -u",), rf"[ ]-u[ ] {QUOTE}? (?=[\w-]{{20,}}:(?!\w))", "curl", is_literal=False),
     # htpasswd -b file user password
@@ -75,6 +84,14 @@ _ARGUMENTS = (
     ),
     # smtp.login("user", "password")
     Argument(("ogin(",), rf"ogin\( [^,()\n]{{1,60}} ,[ ]? (?={QUOTE})", is_literal=False),
+    # mysqli_connect("host", "user", "password")   getConnection(url, "user", "password")
+    Argument(
+        ("onnect(", "onnection("),
+        rf"\w+\( (?: [^,()\n]{{1,120}} ,[ ]? ){{2}} (?={QUOTE})",
+        is_literal=False,
+    ),
+    # ACL SETUSER name on >password
+    Argument((" on >",), r"[ ]on[ ]>", r"SETUSER | setuser | user"),
     # SET PASSWORD FOR app = 'password'
     Argument(
         ("SET PASSWORD ",),

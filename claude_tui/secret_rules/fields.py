@@ -59,6 +59,7 @@ _FIELDS = (
         r"\w+= (?P<value>[\w%+/=~-]{20,})",
         before=r"[?&;,][ ]? (?:X-\w+-)?",
     ),
+    Field("token in a URL", "?code=", r"\?code= (?P<value>[\w%/=-]{20,})"),
     Field("Slack webhook", "hooks.slack", r"hooks\.slack\.com/[a-z]+/ (?P<value>[\w/]{30,})"),
     Field("Discord webhook", "webhooks/", rf"webhooks/\d{{10,}}/ {_TOKEN}"),
     Field("Teams webhook", "IncomingWebhook/", r"\w+/ (?P<value>[\w/-]{32,})"),
@@ -82,7 +83,7 @@ _FIELDS = (
     ),
 )
 
-_COOKIE_HEADER = rf"ookies? (?: {QUOTE}? \]? [ ]?[:=,][ ]? | [ ] ) {QUOTE}? (?=[\w.-]{1, 80}=)"
+_COOKIE_HEADER = rf"ookies? (?: {QUOTE}? \]? [ ]?[:=,][ ]? | [ ] ) {QUOTE}? (?=[\w.-]{{1,80}}=)"
 _COOKIE = r"""[ ]? [\w.-]{1,80} = "? (?P<value>[^\s;,"'`\\]{0,4096}) "? ;?"""
 _LONGEST_COOKIE_HEADER = 8192
 _MOST_COOKIES = 30

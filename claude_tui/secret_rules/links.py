@@ -16,34 +16,50 @@ class Link(NamedTuple):
 
 _CLOSE = rf"{QUOTE}? \]? \*{{0,2}}"  # the end of "name", env["name"] or **name**
 _EQUALS = r"""=(?![=>][ "'])"""
-_OPERATOR = r"(?: => | [:?+=!]?==? | <- | :-(?=\w) | :(?!:) | ： )"
+_OPERATOR = r"(?: => | [:?+=!]?==? | \|\|= | <- | :-(?=\w) | :(?!:) | ： )"
 _ASSIGN = rf"{_CLOSE} {SPACES} {_OPERATOR} (?:\*\*(?=[ ]))? {SPACES}"
+_YAML_TAG = r"(?: (?:!!|&)[a-z_-]{2,30}[ ] )"
 _TYPE = r"(?: :[ ]?[&\w.\[\]<>?' |]{3,24}? | [ ](?:string|\[\]byte) | \[\d*\] )"
+# A call that leaves a literal as it is, or is given the real password.
 _WRAPPER = rf"""
     (?: (?:new[ ])?
-        (?: \[\]byte | String(?:::from)? | Secret\w* | Some | bytes\.fromhex | Buffer\.from )
+        (?: \[\]byte | String(?:::from)? | Secret\w* | Some | md5 | crypt | bytes\.fromhex
+          | Buffer\.from )
         \( (?={QUOTE}) )
 """
 _SPACE_OR_LINE = rf"{SPACES} (?:{NEXT_LINE})?"
 _ALONE_ON_ITS_LINE = r"(?= \S{1,100}(?:\r?\n|\Z) | \S{100} )"
+# A YAML block, a list item or a Markdown fence.
 _BLOCK_START = rf"(?:[|>(\\\[]-?)? (?:{NEXT_LINE}){{1,2}} (?: -[ ] | ```\w*\n )?"
 _OTHER_FIELD = rf"(?: (?:type|description|sensitive) [^\n]{{1,80}}? (?:[ ]|{NEXT_LINE}) )"
-_VALUE_FIELD = rf"{QUOTE}? (?i: (?:parameter)?value | default ) {QUOTE}? {SPACES} [:=] {SPACES}"
+_VALUE_FIELD = (
+    rf"{QUOTE}? (?i: (?:parameter)?value | default | content ) {QUOTE}? {SPACES} [:=] {SPACES}"
+)
 _VALUE_OPTION = r"[ ](?: --body | -b | --value | --secret-string )[ =]"
-_WHOSE = r"(?: [ ](?i: for | of | to | on | in | I | we | you ) (?:[ ][^\s:]{1,40}){1,5}? )"
+# for the staging database
+_WHOSE = r"(?: [ ](?i: for | of | to | on | in | I | we | you ) (?:[ ]\S{1,40}){1,5}? | [ ]here )"
 _VERB = r"""
     (?: [ ](?: is | was | to | as | = | (?:will|should)[ ]be ) | [’']s | ,?[ ](?:it[’']s|use) )
-    (?: [ ](?: now | still | just | set[ ]to ) )?
+    (?: [ ](?: now | still | just | (?:set|reset|changed)[ ]to ) )?
 """
-_ASIDE = r"(?: [ ]\([^()\n]{1,30}\): | [ ][-–—→] | [ ]-> )"
+# (read only):   [None]:   <<<   →
+_ASIDE = r"(?: [ ][(\[][^()\n]{1,30}[)\]]: | [ ]<<< | [ ][-–—→] | [ ]-> )"
 
-# What often follows a name and starts no link. Ruling it out at once spares most of the work.
-NO_LINK = r"""
-      [./;{}] | \)(?![ ][|?o]) | [ ]?\+(?!=)              # auth.go   f(key)   key + suffix
-    | ,(?: [ ](?!it|use) | \\n | \n ) | \((?![\\"'`] | [\w.]+,)   # token, err   Key(id)
-    | :[ ]Test[A-Z]                                       # --- PASS: TestLogin
-    | [ ] (?! (?i: for|of|to|on|in|i|we|you|is|was|as|will|should|or|it|use|string|value )\b )
-      [A-Za-z][a-z]{0,8} [.,:)]? (?: \s | \\n )           # the token expires soon
+_LINKING_WORD = r"""
+    (?i: for | of | to | on | in | i | we | you | is | are | was | as | will | should | or
+       | here | string | default )\b
+"""
+_MORE_SQL_COLUMNS = r"[\w, ]{0,120} \)[ ]?(?i:values)"
+# What often follows a name and leads to no value. Ruling it out at once spares most of the work.
+NO_LINK = rf"""
+    (?: [./;{{}}]                                   # auth.go
+      | (?!{_MORE_SQL_COLUMNS}) (?: \) | ,[ ](?!it|use) )    # find(key)   token, err
+      | \( (?![\\"'`] | [\w.]+,)                    # Key(id)
+      | [ ]?\+ (?!=)                                # key + suffix
+      | , (?: \\n | \n )                            # the end of an argument
+      | :[ ]Test[A-Z]                               # --- PASS: TestLogin
+      | [ ] (?!{_LINKING_WORD}) [A-Za-z][a-z]{{0,8}} [.,:)]? (?: \s | \\n )  # token expires
+    )
 """
 
 # The first link that leads to a secret wins.
@@ -63,7 +79,7 @@ LINKS = (
     # password: str = "value"
     Link(rf"{_TYPE} [ ]?=[ ]? {_WRAPPER}? (?=b?{QUOTE})"),
     # password: value   "password": "value"   token := []byte("value")   keys: ["value"]
-    Link(rf"{_ASSIGN} (?: {_WRAPPER} | \[(?={QUOTE}) )?"),
+    Link(rf"{_ASSIGN} (?: {_WRAPPER} | {_YAML_TAG} | \[(?={QUOTE}) )?"),
     # password: |   with the value on the next line
     Link(rf"{_ASSIGN} {_BLOCK_START} {_ALONE_ON_ITS_LINE}"),
     # name: DB_PASSWORD, value: value   key="ApiKey" value="value"   variable "token" { default =
@@ -76,16 +92,27 @@ LINKS = (
         before=r"<[^<>/]*",
     ),
     # getenv("API_KEY", "value")
-    Link(rf"{QUOTE}, {_SPACE_OR_LINE} (?={QUOTE})", before=rf"\( {QUOTE}"),
+    Link(rf"{QUOTE}, {_SPACE_OR_LINE} (?={QUOTE})", before=rf"\([ ]? {QUOTE}"),
+    # ["password", "value"]
+    Link(rf"{QUOTE},[ ]? (?={QUOTE}\S{{1,100}}\])", before=rf"\[ {QUOTE}"),
     # ["--password", "value"], and the same as lines of a list
     Link(rf"{QUOTE}, {_SPACE_OR_LINE} | {QUOTE}? {NEXT_LINE} (?: -[ ] | \w+:[ ] )?", name="^--"),
     # setPassword("value")   env.TOKEN || "value"
     Link(rf"(?: \( | {QUOTE}?[)\]]? [ ](?: \|\| | \?\? | \?: | or )[ ] ) (?={QUOTE})"),
-    # | API_KEY | value |   API_KEY,value
+    # | API_KEY | value |
     Link(rf"{_CLOSE} [ ]{{1,60}} [|│] {SPACES}"),
+    # API_KEY,value
     Link(rf"{QUOTE}? , {_ALONE_ON_ITS_LINE}", before=rf"(?: ^ | [\t→] ) {QUOTE}?"),
     # gh secret set TOKEN --body value
     Link(rf"{QUOTE}? (?:[ ]--[\w-]+[ ]\S{{1,60}}){{0,2}} {_VALUE_OPTION}"),
+    # the credentials are user / value
+    Link(
+        rf"(?:{_ASSIGN} | [ ]are:?[ ]) [\w.@-]{{2,40}}[ ]/[ ]",
+        name="(?i:cred|pass)",
+        strength=Strength.PASSWORD,
+    ),
+    # AUTH default value
+    Link(r"[ ][a-z]{3,20}[ ]", name="^AUTH$"),
     # the password for staging is value
     Link(rf"{_CLOSE} (?: {_WHOSE}? {_VERB} :? | {_WHOSE} : | {_ASIDE} ) [ ]"),
     # --token value   requirepass value   WITH PASSWORD 'value'   use the token value

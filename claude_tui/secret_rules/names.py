@@ -17,19 +17,19 @@ class Strength(IntEnum):
 
 
 # These match the end of a word, so that `PGPASSWORD` and `apikey` count.
-_PASSWORD_WORD = r"(?: pass(?:words?|wd|phrase|code)? | pwd | ^pw | ^psk | secret ) $"
+_PASSWORD_WORD = r"(?: pass(?:words?|wort|wd|phrase|code)? | pwd? | ^psk | secret ) $"
 _KEY_WORD = r"""
     (?: keys? | tokens? | secrets | auth | authorization | credentials? | ^creds | ^bearer
-      | ^cookie | sessid | ^jsessionid | ^salt ) $
+      | ^cookie | sessid | ^jsessionid | ^salt | ^pat ) $
 """
 _LOOK_ALIKES = word_set("""
-    bypass compass encompass overpass underpass surpass trespass subpass multipass oldpwd
+    bypass compass encompass overpass underpass surpass trespass subpass multipass minipass oldpwd
     monkey donkey turkey hockey jockey whiskey hotkey hotkeys pubkey pubkeys hostkey sitekey
 """)
-# Before the telling word, as in `public_key`.
+# Before `key` or `token`, as in `public_key`.
 _HARMLESS_QUALIFIERS = word_set("""
     pub public publishable cache idempotency primary foreign sort partition object row dedup
-    dedupe lookup map index storage translation i18n routing site gpg pgp host page next
+    dedupe lookup index translation i18n routing site gpg pgp host page next
     continuation cursor sync resume pagination cancellation lock max min num no
     request change starting sequence forward backward hash result dest
 """)
@@ -61,8 +61,12 @@ def strength_of(name: str, word_before: str = "") -> Strength:
     else:
         return Strength.NONE
     qualifier = words[position - 1] if position else word_before.lower()
+    if name.startswith("-") and not position:
+        qualifier = ""  # the word before an option is a program or another option's value
     suffixes = words[position + 1 :]
-    if qualifier in _HARMLESS_QUALIFIERS or _HARMLESS_SUFFIXES.intersection(suffixes):
+    if strength is Strength.KEY and qualifier in _HARMLESS_QUALIFIERS:
+        return Strength.NONE
+    if not _HARMLESS_SUFFIXES.isdisjoint(suffixes):
         return Strength.NONE
     if words[0] == "pass" and suffixes and suffixes[0] not in ("word", "phrase", "code", "key"):
         return Strength.NONE  # the verb, as in `pass_fds`

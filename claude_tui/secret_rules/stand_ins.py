@@ -24,8 +24,8 @@ _PATTERN_OR_ESCAPES = r"""
 """
 _PATH = r"(?: ~ | \.{1,2} | [A-Z]: )? [/\\] [\w.@-]+ (?: [/\\] [\w.@ -]* )* $"
 _ADDRESS = r"""
-      [a-z][a-z0-9+]{1,15}:// | arn:
-    | [\w.+-]+ @ [a-z0-9.-]+ \. [a-z]{2,6} $                                 # e-mail
+      [a-z][a-z0-9+]{1,15}:// | //[a-z.]{3,}/ | arn:
+    | [a-z.+_-]+\d* @ [a-z0-9.-]+ \. [a-z]{2,6} $                            # e-mail
     | [\w./-]+ \. (?:pem|key|crt|pub|json|ya?ml|toml|txt|md|go|py|[jt]sx?) (?::\d+)* :? $
     | v?\d+\.\d+\.\d+ | [~^]\d+\.\d | \d{4}-\d\d-\d\d                        # version, date
 """
@@ -36,7 +36,18 @@ _EXPRESSION = r"""
 """
 # The head of a call, a subscript or a keyword argument, whatever follows it.
 _CALLEE = r"[@&*!(\[]{0,2} (?P<name> [A-Za-z_][\w.:]{2,} ) (?: [(\[] | =(?![=\s]|$) )"
+_NAME_PART = r"(?: (?:[A-Z]{1,12} | [A-Za-z][a-z]{1,11}) \d{0,4} | [a-z]?\d{1,4}[a-z]? )"
+# Abbreviations look random, but not the way in which these are put together.
+_CRYPTIC_CODE = rf"""
+    [*&(]{{0,2}}
+    (?: _{{0,2}} {_NAME_PART} (?:_{_NAME_PART})+ (?: $ | [(\[,;)] | -> )    # EVP_PKEY_CTX
+      | 0x[0-9A-Fa-f]{{1,10}} [UL]{{0,3}} [,;)]? $                          # 0x0300C0A4UL
+      | [a-z]{{5,}} \(                                                      # sympify(
+      | [\w.]{{1,40}} (?: Key | KEY | Token | Secret ) [,;)]? $ )           # mlkem.MLKEM768Key
+"""
 _NEVER_IN_EXPRESSIONS = r"[\#%^~@\\] | [)\]}][A-Za-z0-9] | [a-z]\$"
+
+_DESCRIPTION = r"(?i: [a-z_-]{0,20} (?:password|secret) [a-z_-]{0,12} )"  # strong_password_here
 
 _TEST_MARKERS = word_set("""
     test testing fake mock stub sample demo dummy my your some invalid wrong bad expired foo bar
@@ -48,8 +59,8 @@ _STOCK_WORDS = _TEST_MARKERS | word_set("""
     username login db database value string str text bytes int uint float bool boolean true false
     yes on off null nil none undefined empty default required optional hidden unset env new old
     correct valid super top here hash hashed encrypted plain sha md base utf aes argon pbkdf bcrypt
-    oauth basic x v postgres mysql redis root guest testpass testpassword mypass mypassword
-    mysecret mysecretpassword supersecret
+    oauth basic x v postgres mysql redis root guest testpass mypass
+    something whatever
 """)
 _SENTENCE_WORDS = word_set("""
     a an the is are be was to of for in or and if with must should enter please
@@ -74,6 +85,8 @@ def is_placeholder(value: str) -> bool:
 
 def is_code(value: str) -> bool:
     """Whether an unquoted value is an identifier, a type or the start of an expression."""
+    if compiled(_CRYPTIC_CODE).match(value):
+        return True
     callee = compiled(_CALLEE).match(value)
     if callee and share_in_words(callee["name"]) >= 0.6:
         return True
@@ -88,6 +101,8 @@ def is_test_value(value: str) -> bool:
         return True  # `--- PASS: TestLogin/case`
     if not compiled(r"[A-Za-z0-9_ .:/-]+").fullmatch(value):
         return False
+    if compiled(_DESCRIPTION).fullmatch(value) and share_in_words(value) >= 0.6:
+        return True
     words = words_of(value)
     if not words:
         return False

@@ -1,4 +1,4 @@
-"""Finds the secrets in a column of a CSV or Markdown table whose heading is a telling name."""
+"""Finds the secrets in a column of CSV, Markdown or SQL whose heading is a telling name."""
 
 from collections.abc import Iterator
 
@@ -7,12 +7,15 @@ from claude_tui.secret_rules.patterns import compiled
 from claude_tui.secret_rules.randomness import is_random
 from claude_tui.secret_rules.rule import line_before
 from claude_tui.secret_rules.secret import ASSIGNED, Secret
+from claude_tui.secret_rules.values import secret_at
 from claude_tui.secret_rules.verdict import Setting, is_secret
 
 _REST_OF_HEADINGS = r"""[\w" |,-]{0,200} \r?\n"""
 _CSV_HEADINGS = r"""(?:^|\s) [\w"-]+ (?: ,[\w"][\w" -]* )+ \r?\n"""
 _HEADING = r"""(?:^|[\s"]) [A-Za-z_-]+ ["\s]* \Z"""
 _ROW = r"[^\n]{1,400} (?:\n|\Z)"
+_REST_OF_INSERT = r"""[\w"`, ]{0,120} \) \s{0,20} (?i:values) \s{0,20} \( \s{0,20}"""
+_SQL_VALUE = r"(?: '[^'\n]{0,100}' | [^,'\s][^,'\n]{0,40} )"
 _PATIENCE = 300  # after so many characters without a secret, a column is read no further
 
 
@@ -37,6 +40,17 @@ def find_in_column(text: str, name_end: int, strength: Strength) -> Iterator[Sec
         if " " not in value and is_secret(value, strength, Setting.BARE):
             last_found = start + cell.index(value)
             yield Secret(ASSIGNED, last_found, last_found + len(value), value)
+
+
+def find_in_insert(text: str, name_end: int, strength: Strength) -> Iterator[Secret]:
+    """As in `INSERT INTO users (name, password) VALUES ('bot', '…')`."""
+    rest = compiled(_REST_OF_INSERT).match(text, name_end)
+    if not rest:
+        return
+    column = line_before(text, name_end).rpartition("(")[2].count(",")
+    earlier = compiled(rf"(?:{_SQL_VALUE},\s{{0,20}}){{{column}}} (?=')").match(text, rest.end())
+    if earlier and (secret := secret_at(text, earlier.end(), ASSIGNED, strength)):
+        yield secret
 
 
 def _separator_of(headings: str) -> str:

@@ -1,5 +1,6 @@
 """Reads the value that starts at a position: where it ends depends on what surrounds it."""
 
+import re
 from typing import NamedTuple
 
 from claude_tui.secret_rules.names import Strength
@@ -7,7 +8,7 @@ from claude_tui.secret_rules.patterns import compiled
 from claude_tui.secret_rules.randomness import JUDGED
 from claude_tui.secret_rules.rule import line_before
 from claude_tui.secret_rules.secret import Secret
-from claude_tui.secret_rules.verdict import Setting, is_secret
+from claude_tui.secret_rules.verdict import APP_PASSWORD, Setting, is_secret
 
 
 class Value(NamedTuple):
@@ -15,6 +16,8 @@ class Value(NamedTuple):
     end: int
     is_quoted: bool = False
 
+
+_SLACK = 8  # so near the limit, a value may only seem to end
 
 _OPENING_QUOTE = r"""(?: [bfr]{1,2} | [uNE@$] )? (?P<quote> \"\"\" | ''' | \\{0,3}["'`] | [“‘] )"""
 _CLOSING_QUOTES = {"“": "”", "‘": "’"}
@@ -26,12 +29,16 @@ _AFTER_QUOTE_IN_CODE = r"""
 _AFTER_QUOTE_IN_SHELL = r"[,;)]? (?: \s | \\[nr] | \Z ) | [;&]+[A-Za-z_]{3,}[ =]"
 # The last quote of a line, if it opens a string.
 _OPEN_STRING = r"""(?: ^ | [\s(\[{=:,] ) [bfr]? \\* (?P<quote>["'`]) [^"'`]* \Z"""
+# &user=   ;Initial Catalog=
 _NEXT_SETTING = r"(?: &(?:amp;)? | [;,] ) [A-Za-z_][A-Za-z_.-]{2,30} (?:[ ][A-Za-z]{2,20}){0,2} ="
 _IN_QUERY = r"[?&][\w.\[\]-]+=\Z"
 _END_IN_QUERY = r"""&[\w.\[\]-]+[=;] | &(?!\S) | ["'`<>)\]] [,;.)]* (?!\S)"""
 _IN_CONNECTION_STRING = r";[ ]?[\w ]+=\Z"
 _CLOSING_TAG = r"</[A-Za-z][\w:.-]*> | \]\]>"
-_APP_PASSWORD = r"[a-z]{4} (?: [ ][a-z]{4} ){3} (?= \r?\n | \Z )"
+_AFTER_A_STRING = r"[\s+,.;)\]}]"
+_AT_LINE_END = r"(?= \r?\n | \Z )"
+_SETTING_NAME = r"(?:^|\s) [\w.-]+ [ ]* [=:] [ ]* \Z"
+# A value of ordinary characters, and the punctuation of the sentence or the code around it.
 _BEFORE_PUNCTUATION = r"""([\w+/=~%!@$#-]+ (?:[.:|][\w+/=-]+)*) [.,;:?)\]}>"'`*\\，。]+"""
 
 
@@ -40,8 +47,9 @@ def secret_at(
 ) -> Secret | None:
     """The value at a position, if it is a secret. `is_literal` says that it cannot be code."""
     # Hostile text may have no end to its values, so only a secret is followed beyond its head.
-    value = read_value(text, position, position + JUDGED, is_literal)
-    if is_literal:
+    value = _read_value(text, position, position + JUDGED, is_literal)
+    is_argument = text.startswith((",", ")"), value.end)  # connect(PASSWORD=generated, …)
+    if is_literal and not is_argument:
         setting = Setting.LITERAL
     elif value.is_quoted:
         setting = Setting.QUOTED
@@ -49,7 +57,7 @@ def secret_at(
         setting = Setting.BARE
     if not is_secret(text[value.start : value.end], strength, setting):
         return None
-    if value.end >= position + JUDGED - 4:
+    if value.end >= position + JUDGED - _SLACK:
         value = _long_value(text, position, is_literal)
     return Secret(kind, value.start, value.end, text[value.start : value.end])
 
@@ -58,34 +66,41 @@ def _long_value(text: str, position: int, is_literal: bool) -> Value:
     """Reads twice as far each time, so that the cost follows the length of the value."""
     length = 2 * JUDGED
     while True:
-        value = read_value(text, position, position + length, is_literal)
+        value = _read_value(text, position, position + length, is_literal)
         if value.end < position + length // 2:
             return value
         length *= 2
 
 
-def read_value(text: str, start: int, limit: int, is_literal: bool) -> Value:
+def _read_value(text: str, start: int, limit: int, is_literal: bool) -> Value:
     lead = line_before(text, start)
     enclosing = _enclosing_quote(lead)
-    if opening := compiled(_OPENING_QUOTE).match(text, start):
-        quote, inside = opening["quote"], opening.end()
-        if quote[-1] == enclosing and compiled(r"[\s+,.;)\]}]").match(text, inside):
-            return Value(start, start)  # the end of a string, as in `"KEY=" + key`
-        after = _AFTER_QUOTE_IN_SHELL if is_literal and not enclosing else _AFTER_QUOTE_IN_CODE
-        end = _closing_quote(text, inside, limit, quote, after)
-        if end is None and not is_literal:
-            end = _closing_quote(text, inside, limit, quote, after="")
-        if end is not None and (end > inside or not is_literal):
-            return Value(inside, end, is_quoted=True)
-    if words := compiled(_APP_PASSWORD).match(text, start):
+    opening = compiled(_OPENING_QUOTE).match(text, start)
+    if opening and (quoted := _quoted_value(opening, limit, enclosing, is_literal)):
+        return quoted
+    if words := compiled(APP_PASSWORD + _AT_LINE_END).match(text, start):
         return Value(start, words.end())
     end = _first_match(_ends_of_bare_value(lead, enclosing), text, start, limit)
     if opening and end == limit:
         return Value(opening.end(), end, is_quoted=True)  # its closing quote lies further on
-    is_whole_line = not enclosing and text[end : end + 1] in ("", "\r", "\n")
-    if is_whole_line and compiled(r"(?:^|\s)[\w.-]+ [ ]* [=:] [ ]* \Z").search(lead[-60:]):
+    fills_line = not enclosing and compiled(_AT_LINE_END).match(text, end)
+    if fills_line and compiled(_SETTING_NAME).search(lead[-60:]):
         return Value(start, end)
     return _without_punctuation(text, start, end)
+
+
+def _quoted_value(
+    opening: re.Match[str], limit: int, enclosing: str, is_literal: bool
+) -> Value | None:
+    """None if the quote is never closed, and so is the first character of a bare value."""
+    text, quote, start = opening.string, opening["quote"], opening.end()
+    if quote[-1] == enclosing and compiled(_AFTER_A_STRING).match(text, start):
+        return Value(start, start)  # it ends a string, as in `"KEY=" + key`
+    after = _AFTER_QUOTE_IN_SHELL if is_literal and not enclosing else _AFTER_QUOTE_IN_CODE
+    end = _closing_quote(text, start, limit, quote, after)
+    if end is None and not is_literal:
+        end = _closing_quote(text, start, limit, quote, after="")
+    return None if end is None else Value(start, end, is_quoted=True)
 
 
 def _enclosing_quote(lead: str) -> str:

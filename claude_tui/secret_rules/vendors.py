@@ -38,7 +38,7 @@ def _find_vendor_key(vendor: Vendor, text: str, start: int) -> Iterator[Secret]:
     if not head or not _stands_alone(text, start):
         return
     value = head[0][:JUDGED]
-    if is_random(value) and not has_placeholder_mark(value):
+    if not has_placeholder_mark(value) and is_random(value):
         whole = pattern.match(text, start) or head
         yield Secret(vendor.kind, start, whole.end(), whole[0])
 

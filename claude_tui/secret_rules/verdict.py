@@ -17,22 +17,29 @@ class Setting(Enum):
     BARE = auto()  # password: value: it may be code or prose
 
 
-SHORTEST = 5
+_SHORTEST = 5
 _SHORTEST_RANDOM = {Strength.PASSWORD: 6, Strength.KEY: 10, Strength.VAGUE: 16}
 
 _WORDS_AND_DIGITS = r"[^\W\d_]{3,} [-_.]? \d{1,8} (?:[^\W\d_]{3,})?"  # hunter2
 _DIGIT_FOR_LETTER = r"[\w-]* [a-z][013457][a-z] [\w-]*"  # passw0rd
+# Winter2031!   P@ssword   #winter2031
 _WORDS_AND_SYMBOLS = r"[!@\#]? \w[\w.-]* [!@\#$%^&*?+~] [\w.!@\#$%^&*?+~-]* | [!\#]\w+\d"
-_WORDS_RUN_TOGETHER = r"(?!.*(?:pass|secret|test|token)) [a-z]{16,}"
+_WORDS_RUN_TOGETHER = r"(?!.*(?:pass|test|token)) [a-z]{16,}"  # bluehorsebattery
 _PASSPHRASE = r"[A-Za-z][a-z]+\d? (?: [ -] [A-Za-z][a-z]+\d? ){2,9}"  # blue-horse-battery
-_APP_PASSWORD = r"[a-z]{4} (?: [ ][a-z]{4} ){3}"
-_CALL = r"[\w.]+ [(\[] .* | [a-z_]+ (?:\.\w+)+ [,;]? | [A-Z]+(?:_[A-Z]+)+ [,;)]?"
+APP_PASSWORD = r"[a-z]{4} (?: [ ][a-z]{4} ){3}"  # as Google hands them out
+# The code that even `NAME=` may be followed by.
+_PLAIN_CODE = r"""
+      [\w.]+ [(\[] .*                  # getenv("NAME")
+    | [a-z_]+ (?:\.\w+)+ [,;)]?        # settings.name
+    | [A-Z]+ (?:_[A-Z]+)+ [,;)]?       # OTHER_NAME
+    | [a-z_]+ [,)]                     # an argument
+"""
 _LABELLED_HASH = r"[A-Za-z]{3,}[\w.:/-]*[_:/-] [0-9a-f]{16,} .*"  # build-linux-3f9c…
 
 
 @lru_cache(maxsize=4096)
 def is_secret(value: str, strength: Strength, setting: Setting) -> bool:
-    if len(value) < SHORTEST or is_test_value(value) or is_placeholder(value):
+    if len(value) < _SHORTEST or is_test_value(value) or is_placeholder(value):
         return False
     if " " in value:
         return strength is Strength.PASSWORD and _is_phrase(value, setting)
@@ -49,7 +56,7 @@ def is_secret(value: str, strength: Strength, setting: Setting) -> bool:
 
 def _is_expression(value: str, setting: Setting) -> bool:
     if setting is Setting.LITERAL:
-        return bool(compiled(_CALL).fullmatch(value)) and share_in_words(value) >= 0.55
+        return bool(compiled(_PLAIN_CODE).fullmatch(value)) and share_in_words(value) >= 0.55
     return is_code(value)
 
 
@@ -80,9 +87,9 @@ def _is_chosen_key(value: str, setting: Setting) -> bool:
 
 def _is_phrase(value: str, setting: Setting) -> bool:
     """Whether a value with spaces in it is a password, and not a label or a message."""
-    if compiled(_APP_PASSWORD).fullmatch(value):
+    if compiled(APP_PASSWORD).fullmatch(value):
         return setting is Setting.LITERAL or is_random(value)
-    if has_stock_word(value) and share_in_words(value) >= 0.5:
+    if has_stock_word(value) and not is_random(value):
         return False
     if setting is Setting.LITERAL or compiled(_PASSPHRASE).fullmatch(value):
         return True

@@ -4,7 +4,7 @@ import pytest
 
 from claude_tui.demo.script import encode
 from claude_tui.masking import Masker
-from claude_tui.search.finder import MOST_NEEDLES
+from claude_tui.search.finder import MOST_NEEDLES, MOST_PASSES
 from claude_tui.search.scanner import Target
 from claude_tui.search.secret_candidates import candidate_scanner
 from claude_tui.secret_rules import find_secrets
@@ -15,8 +15,8 @@ from tests.secret_rules.forms import ALPHABETS, HARMLESS, KEY_FORMS, PASSWORD_FO
 from tests.support import AWS_KEY, letters
 
 
-def test_the_anchors_fit_two_passes_of_the_fast_scan():
-    assert len(ANCHORS) <= 2 * MOST_NEEDLES - 8
+def test_the_anchors_fit_the_fast_scan():
+    assert len(ANCHORS) <= MOST_PASSES * MOST_NEEDLES - 8
 
 
 def test_no_anchor_hides_another_that_starts_with_it():

@@ -186,6 +186,18 @@ db.shop.io:5432:shop:bot:VALUE
 *:*:*:bot:VALUE
 machine git.shop.io⏎  login bot⏎  password VALUE
 requirepass VALUE
+ACL SETUSER bot on >VALUE
+bindpw VALUE
+The credentials are bot / VALUE
+gpg --passphrase VALUE
+GPG_PASSPHRASE=VALUE
+ssh-keygen -t ed25519 -N 'VALUE'
+getConnection(url, "bot", "VALUE")
+INSERT INTO users (id, name, password, role) values (1, 'bot', 'VALUE', 'admin');
+{"value": "VALUE", "name": "SMTP_PASSWORD"}
+- value: VALUE⏎  name: SMTP_PASSWORD
+password: !!str VALUE
+the password was reset to VALUE
 psk="VALUE"
 My password is VALUE.
 The password for the staging database is `VALUE`, thanks
@@ -244,6 +256,13 @@ aws ssm put-parameter --name /app/token --value VALUE
 PrivateKey = VALUE
 PresharedKey = VALUE
 AUTH VALUE
+AUTH default VALUE
+GITHUB_PAT=VALUE
+:rubygems_api_key: VALUE
+AWS Secret Access Key [None]: VALUE
+gh auth login --with-token <<< VALUE
+<meta name="csrf-token" content="VALUE">
+otpauth://totp/shop?secret=VALUE&issuer=shop
 My API key is VALUE
 Here's the token: VALUE
 use the token VALUE for now
@@ -261,6 +280,8 @@ TOKEN=${GITHUB_TOKEN} PASSWORD=$DB_PASSWORD_2
 DB_PASSWORD=$(cat /run/secrets/db)
 DB_PASSWORD=<your password>
 DB_PASSWORD=changeme
+DB_PASSWORD=strong_password_here
+settings(DB_PASSWORD=generated, DEBUG=True)
 DB_PASSWORD=********
 DB_PASSWORD=⏎DB_HOST=db1.internal
 DB_PASSWORD_FILE=/run/secrets/db_password
@@ -282,6 +303,10 @@ key: ed25519.PrivateKey
 privateKey := x509KeyPair
 token := tokens[i+1]
 secret: Uint8Array
+EVP_PKEY *EVP_PKEY_dup(EVP_PKEY *pkey);
+#define CKM_AES_KEY_WRAP 0x0300C0A4UL
+key: mlkem.MLKEM768PrivateKey,
+"arn:aws:secretsmanager:*:*:secret:shop-Xq7Zk2"
 Password string `json:"password,omitempty"`
 token = "my-token"
 password: "test-password-123"
