@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from claude_tui.secret_rules.names import Strength
 from claude_tui.secret_rules.patterns import QUOTE, compiled
-from claude_tui.secret_rules.rule import LEAD, Rule
+from claude_tui.secret_rules.rule import LEAD, REACH, Rule
 from claude_tui.secret_rules.secret import Secret
 from claude_tui.secret_rules.values import secret_at
 
@@ -26,16 +26,19 @@ _NO_OPTION = r"(?!--?[A-Za-z-]+(?!\S))"
 _READS_A_PASSWORD = r"""
     (?: -stdin | --with-token | sudo[ ]-S | chpasswd | secret[ ](?:set|put|create) )
 """
-_PIPED = rf"[ ] (?: (?:-n|{QUOTE}%s(?:\\n)?{QUOTE})[ ] )?"
+_ECHO_OPTION = rf"(?: (?: -n | {QUOTE}%s(?:\\n)?{QUOTE} )[ ] )?"
+_END_OF_PROGRAM = r"(?!(?<=\w)[\w/-])"  # not `login-page` or `mysql/data`
 _SQL_PLUGIN = r"(?: [ ](?i:with)[ ]\w+ )?"
 
 _ARGUMENTS = (
+    # mysql -ppassword
     Argument(
         (" -p",),
         r"[ ]-p(?!\s)",
         r"mysql\w* | mariadb[\w-]* | 7za? | unrar | sshpass",
         gate=r"[ ]-p\S",
     ),
+    # docker login -p password, but not a port or the next option
     Argument(
         (" -p",),
         rf"[ ]-p[ ] {_NO_OPTION} (?!\d+(?::\d+)?(?!\S))",
@@ -43,6 +46,7 @@ _ARGUMENTS = (
         is_literal=False,
         gate="(?<!mkdir)",
     ),
+    # Other programs' own letters for a password, or for `user:password`.
     Argument((" -N ",), r"[ ]-N[ ]", r"ssh-keygen"),
     Argument((" -P ",), r"[ ]-P[ ]", r"sqlcmd | bcp | mosquitto_\w+ | ipmitool | (?:un)?zip"),
     Argument((" -a ",), r"[ ]-a[ ]", r"(?:redis|valkey|keydb)-(?:cli|benchmark)"),
@@ -69,10 +73,11 @@ _ARGUMENTS = (
     Argument(
         ("echo ", "printf "),
         rf"""
-            (?:echo|printf) {_PIPED} (?=\S{{1,200}}[ ]?\|[^|\n]{{0,120}}{_READS_A_PASSWORD})
+            (?:echo|printf)[ ] {_ECHO_OPTION}
+            (?=\S{{1,200}}[ ]?\|[^|\n]{{0,120}}{_READS_A_PASSWORD})
             (?: {_USER} : (?=.{{1,200}}chpasswd) )?
         """,
-        gate=r"\w+[ ](?:\S{1,400}[ ]){0,2}\S{0,400}\|",
+        gate=r"\w+[ ](?:\S{1,400}[ ]){0,2}\S{0,400}\|",  # a pipe within three words
     ),
     # ConvertTo-SecureString "password"
     Argument(("SecureString ",), rf"SecureString[ ] (?:-String[ ])? (?={QUOTE})"),
@@ -109,10 +114,10 @@ def _command_before(text: str, position: int) -> str:
 
 
 def _find_argument(argument: Argument, text: str, anchor: int) -> Iterator[Secret]:
-    opening = compiled(argument.pattern).match(text, anchor, anchor + 400)
+    opening = compiled(argument.pattern).match(text, anchor, anchor + REACH)
     if not opening:
         return
-    program = rf"\b(?:{argument.programs})(?!(?<=\w)[\w/-])"
+    program = rf"\b(?:{argument.programs}) {_END_OF_PROGRAM}"
     if argument.programs and not compiled(program).search(_command_before(text, anchor)):
         return
     if secret := secret_at(text, opening.end(), _KIND, Strength.PASSWORD, argument.is_literal):

@@ -22,7 +22,9 @@ class Field(NamedTuple):
 
 
 _LONGEST_FIELD = 2048
+# db.shop.io:5432, up to the path or the end of the URL
 _HOST = r"""[\w.\[-][\w.:\]-]* (?= [/?\s"'`,;)<\\] | \Z )"""
+# An @ before the path, or a colon that starts no port.
 _HAS_USER = r"://(?: [^\s/]{1,400}@ | [^\s/:]{0,64}:(?!\d+[/\s\\]) )"
 _TOKEN = r"(?P<value>[\w-]{20,})"
 _BASE64_40 = r"(?P<value>[A-Za-z0-9+/]{40}) (?![A-Za-z0-9+/])"
@@ -53,6 +55,7 @@ _FIELDS = (
         rf"(?:sqlplus[ ]|:thin:) \w+ / (?P<value>\S{{3,64}}?) @ /*{_HOST}",
         strength=Strength.PASSWORD,
     ),
+    # ?sig=value   &X-Amz-Signature=value
     Field(
         "signature in a URL",
         "sig= Signature=",
@@ -83,6 +86,7 @@ _FIELDS = (
     ),
 )
 
+# Cookie: name=   "Cookie", "name=   --cookie name=
 _COOKIE_HEADER = rf"ookies? (?: {QUOTE}? \]? [ ]?[:=,][ ]? | [ ] ) {QUOTE}? (?=[\w.-]{{1,80}}=)"
 _COOKIE = r"""[ ]? [\w.-]{1,80} = "? (?P<value>[^\s;,"'`\\]{0,4096}) "? ;?"""
 _LONGEST_COOKIE_HEADER = 8192

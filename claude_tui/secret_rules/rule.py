@@ -6,6 +6,7 @@ from typing import NamedTuple
 from claude_tui.secret_rules.secret import Secret
 
 LEAD = 200  # how many characters before its anchor a rule may look at
+REACH = 400  # and how many after it decide whether there is a secret, for most rules
 
 
 class Rule(NamedTuple):
@@ -14,7 +15,7 @@ class Rule(NamedTuple):
     # A quick pattern that must match at the anchor. It is also run on the raw bytes of JSON,
     # so it must hold for escaped text too.
     gate: str = ""
-    reach: int = 400  # how many characters after the anchor decide whether there is a secret
+    reach: int = REACH
 
 
 def line_before(text: str, position: int) -> str:

@@ -10,8 +10,9 @@ _PLACEHOLDER_MARK = r"""
 """
 _COUNTING = r"(?i: 0?123456\d{0,4} | abcdef[g-z]* | abcd?1234? | 123abc | a1b2c3 | deadbeef )"
 _TEMPLATE = r"""
-      \$\w+$ | \$[A-Z_]{3} | \$env:       # $TOKEN
-    | \$[{(] | \{[\w.:\[\]-]*\} | \{\{  # ${TOKEN}  $(cat f)  {token}  {{ token }}
+      (?<![A-Za-z0-9$])\$\w+$             # $token
+    | \$[A-Z_]{3} | \$env:                # $TOKEN/suffix  $env:token
+    | \$[{(] | \{[\w.:\[\]-]*\} | \{\{    # ${TOKEN}  $(cat f)  {token}  {{ token }}
     | ^<[\w .|-]+>?$ | <[\w -]{3,}>       # <your token>
     | ^\[[\w -]+\]?$                      # [token]
     | ^%\w+%$ | ^@\w+@$ | ^<% | %\(\w+\)s # %TOKEN%  @TOKEN@  <%= token %>  %(token)s
@@ -22,16 +23,17 @@ _PATTERN_OR_ESCAPES = r"""
     | \\[sSwd][*+{] | \(\?[:=i] | \.[*+][?)]            # \s+  (?:  .*?
     | \\x[0-9a-f]{2}\\ | \\[uU]00 | &[lg]t;              # \xc3\xa5  \u003c  &lt;
 """
+# ~/keys/app   C:\keys\app
 _PATH = r"(?: ~ | \.{1,2} | [A-Z]: )? [/\\] [\w.@-]+ (?: [/\\] [\w.@ -]* )* $"
 _ADDRESS = r"""
-      [a-z][a-z0-9+]{1,15}:// | //[a-z.]{3,}/ | arn:
+      [a-z][a-z0-9+]{1,15}:// | //[a-z.]{3,}/ | arn:                         # URL
     | [a-z.+_-]+\d* @ [a-z0-9.-]+ \. [a-z]{2,6} $                            # e-mail
-    | [\w./-]+ \. (?:pem|key|crt|pub|json|ya?ml|toml|txt|md|go|py|[jt]sx?) (?::\d+)* :? $
+    | [\w./-]+ \. (?:pem|key|crt|pub|json|ya?ml|toml|txt|md|go|py|[jt]sx?) (?::\d+)* :? $  # file
     | v?\d+\.\d+\.\d+ | [~^]\d+\.\d | \d{4}-\d\d-\d\d                        # version, date
 """
 _EXPRESSION = r"""
     [-&*!$@:(\[{<]{0,3} \]?      # &token  []byte  (await
-    [A-Za-z_][\w$]*
+    [A-Za-z_][\w$]*              # an identifier, and then what may follow one
     (?: [.(\[{<,;)\]}] | :: | -> | \?\. | [?!:]?$ )
 """
 # The head of a call, a subscript or a keyword argument, whatever follows it.
@@ -59,8 +61,7 @@ _STOCK_WORDS = _TEST_MARKERS | word_set("""
     username login db database value string str text bytes int uint float bool boolean true false
     yes on off null nil none undefined empty default required optional hidden unset env new old
     correct valid super top here hash hashed encrypted plain sha md base utf aes argon pbkdf bcrypt
-    oauth basic x v postgres mysql redis root guest testpass mypass
-    something whatever
+    oauth basic x v postgres mysql redis root guest testpass mypass something whatever
 """)
 _SENTENCE_WORDS = word_set("""
     a an the is are be was to of for in or and if with must should enter please

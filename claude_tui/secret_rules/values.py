@@ -23,16 +23,23 @@ _OPENING_QUOTE = r"""(?: [bfr]{1,2} | [uNE@$] )? (?P<quote> \"\"\" | ''' | \\{0,
 _CLOSING_QUOTES = {"“": "”", "‘": "’"}
 # What follows a closing quote. A quote before anything else is a character of the value.
 _AFTER_QUOTE_IN_CODE = r"""
-      [,;.:!?)\]}>/*|"'`]* (?: \s | \\[nr] | \Z )
-    | [)\]}]* (?: [,;] \\*["'{\[] | [,;&.]\w{2,}[=:(] | \\*"[,}] | /?>< | \+[A-Za-z]{3} )
+      [,;.:!?)\]}>/*|"'`]{0,20} (?: \s | \\[nr] | \Z )    # punctuation, then a space
+    | [)\]}]{0,20}
+      (?: [,;] \\*["'{\[]                                 # ,"next"
+        | [,;&.] \w{2,}[=:(]                              # ,next=   .trim(
+        | \\*"[,}]                                        # the end of an outer string
+        | /?><                                            # the next tag
+        | \+[A-Za-z]{3} )                                 # +suffix
 """
 _AFTER_QUOTE_IN_SHELL = r"[,;)]? (?: \s | \\[nr] | \Z ) | [;&]+[A-Za-z_]{3,}[ =]"
 # The last quote of a line, if it opens a string.
 _OPEN_STRING = r"""(?: ^ | [\s(\[{=:,] ) [bfr]? \\* (?P<quote>["'`]) [^"'`]* \Z"""
 # &user=   ;Initial Catalog=
 _NEXT_SETTING = r"(?: &(?:amp;)? | [;,] ) [A-Za-z_][A-Za-z_.-]{2,30} (?:[ ][A-Za-z]{2,20}){0,2} ="
+# ?token=
 _IN_QUERY = r"[?&][\w.\[\]-]+=\Z"
 _END_IN_QUERY = r"""&[\w.\[\]-]+[=;] | &(?!\S) | ["'`<>)\]] [,;.)]* (?!\S)"""
+# ;User Password=
 _IN_CONNECTION_STRING = r";[ ]?[\w ]+=\Z"
 _CLOSING_TAG = r"</[A-Za-z][\w:.-]*> | \]\]>"
 _AFTER_A_STRING = r"[\s+,.;)\]}]"

@@ -20,8 +20,9 @@ class Setting(Enum):
 _SHORTEST = 5
 _SHORTEST_RANDOM = {Strength.PASSWORD: 6, Strength.KEY: 10, Strength.VAGUE: 16}
 
+_CAPITAL_AND_DIGITS = r"(?!Test) [A-Z][a-z][A-Za-z]{4,} \d{2,}"  # MyDogRex2019, as policies demand
 _WORDS_AND_DIGITS = r"[^\W\d_]{3,} [-_.]? \d{1,8} (?:[^\W\d_]{3,})?"  # hunter2
-_DIGIT_FOR_LETTER = r"[\w-]* [a-z][013457][a-z] [\w-]*"  # passw0rd
+_DIGIT_FOR_LETTER = r"[\w-]* [a-z][013457]{1,2}[a-z] [\w-]*"  # passw0rd
 # Winter2031!   P@ssword   #winter2031
 _WORDS_AND_SYMBOLS = r"[!@\#]? \w[\w.-]* [!@\#$%^&*?+~] [\w.!@\#$%^&*?+~-]* | [!\#]\w+\d"
 _WORDS_RUN_TOGETHER = r"(?!.*(?:pass|test|token)) [a-z]{16,}"  # bluehorsebattery
@@ -32,14 +33,18 @@ _PLAIN_CODE = r"""
       [\w.]+ [(\[] .*                  # getenv("NAME")
     | [a-z_]+ (?:\.\w+)+ [,;)]?        # settings.name
     | [A-Z]+ (?:_[A-Z]+)+ [,;)]?       # OTHER_NAME
-    | [a-z_]+ [,)]                     # an argument
+    | [a-z_]+ [,)]                     # argument,
 """
 _LABELLED_HASH = r"[A-Za-z]{3,}[\w.:/-]*[_:/-] [0-9a-f]{16,} .*"  # build-linux-3f9c…
 
 
 @lru_cache(maxsize=4096)
 def is_secret(value: str, strength: Strength, setting: Setting) -> bool:
-    if len(value) < _SHORTEST or is_test_value(value) or is_placeholder(value):
+    if len(value) < _SHORTEST or is_placeholder(value):
+        return False
+    if strength is Strength.PASSWORD and compiled(_CAPITAL_AND_DIGITS).fullmatch(value):
+        return True
+    if is_test_value(value):
         return False
     if " " in value:
         return strength is Strength.PASSWORD and _is_phrase(value, setting)

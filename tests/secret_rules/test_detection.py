@@ -22,7 +22,7 @@ from tests.secret_rules.forms import (
 )
 from tests.support import AWS_KEY, SHARED, letters, needs_shared
 
-CHOSEN = ["Winter2031!", "Tr0ub4dor", "hunter22", "P@ssw0rd!x"]
+CHOSEN = ["Winter2031!", "Tr0ub4dor", "hunter22", "P@ssw0rd!x", "Pa$$word1", "MyDogRex2019"]
 
 
 def values_in(text):
