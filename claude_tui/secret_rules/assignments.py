@@ -83,7 +83,7 @@ def _value_after(
     text: str, name_end: int, before: str, name: str, strength: Strength
 ) -> Secret | None:
     kind = "bearer token" if name.lower() == "bearer" else ASSIGNED
-    if name.lower() == "pass" and compiled(r"[ ](?![ ]*[=:])").match(text, name_end):
+    if name.lower() == "pass" and compiled(r"[ \t](?![ \t]*[=:])").match(text, name_end):
         strength = Strength.KEY  # more often the verb
     for link, pattern in _links_for(name):
         linked = pattern.match(text, name_end)

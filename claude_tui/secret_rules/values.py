@@ -25,9 +25,9 @@ _CLOSING_QUOTES = {"“": "”", "‘": "’"}
 _AFTER_QUOTE_IN_CODE = r"""
       [,;.:!?)\]}>/*|"'`]{0,20} (?: \s | \\[nr] | \Z )    # punctuation, then a space
     | [)\]}]{0,20}
-      (?: [,;] \\*["'{\[]                                 # ,"next"
+      (?: [,;] \\{0,7}["'{\[]                             # ,"next"
         | [,;&.] \w{2,}[=:(]                              # ,next=   .trim(
-        | \\*"[,}]                                        # the end of an outer string
+        | \\{0,7}"[,}]                                    # the end of an outer string
         | /?><                                            # the next tag
         | \+[A-Za-z]{3} )                                 # +suffix
 """
@@ -38,7 +38,7 @@ _OPEN_STRING = r"""(?: ^ | [\s(\[{=:,] ) [bfr]? \\* (?P<quote>["'`]) [^"'`]* \Z"
 _NEXT_SETTING = r"(?: &(?:amp;)? | [;,] ) [A-Za-z_][A-Za-z_.-]{2,30} (?:[ ][A-Za-z]{2,20}){0,2} ="
 # ?token=
 _IN_QUERY = r"[?&][\w.\[\]-]+=\Z"
-_END_IN_QUERY = r"""&[\w.\[\]-]+[=;] | &(?!\S) | ["'`<>)\]] [,;.)]* (?!\S)"""
+_END_IN_QUERY = r"""&[\w.\[\]-]+[=;] | &(?!\S) | ["'`<>)\]] [,;.)]{0,8} (?!\S)"""
 # ;User Password=
 _IN_CONNECTION_STRING = r";[ ]?[\w ]+=\Z"
 _CLOSING_TAG = r"</[A-Za-z][\w:.-]*> | \]\]>"
@@ -135,7 +135,7 @@ def _ends_of_bare_value(lead: str, enclosing: str) -> str:
     """A pattern for whatever ends an unquoted value after this text."""
     ends = [r"\s", _CLOSING_TAG]
     if enclosing:
-        ends.append(rf"\\*{enclosing} (?={_AFTER_QUOTE_IN_CODE})")
+        ends.append(rf"\\{{0,7}}{enclosing} (?={_AFTER_QUOTE_IN_CODE})")
     if enclosing in ('"', "'"):
         ends.append(r"\\[nr]")
     name = lead[-40:]
