@@ -31,7 +31,7 @@ _HARMLESS_QUALIFIERS = word_set("""
     pub public publishable cache idempotency primary foreign sort partition object row dedup
     dedupe lookup index translation i18n routing site gpg pgp host page next
     continuation cursor sync resume pagination cancellation lock max min num no
-    request change starting sequence forward backward hash result dest
+    request change starting sequence forward backward recv hash result dest
 """)
 # After it, as in `token_url`.
 _HARMLESS_SUFFIXES = word_set("""

@@ -44,6 +44,8 @@ _CRYPTIC_CODE = rf"""
     [*&(]{{0,2}}
     (?: _{{0,2}} {_NAME_PART} (?:_{_NAME_PART})+ (?: $ | [(\[,;)] | -> )    # EVP_PKEY_CTX
       | 0x[0-9A-Fa-f]{{1,10}} [UL]{{0,3}} [,;)]? $                          # 0x0300C0A4UL
+      | [a-z]{{4}} \w{{0,30}} \( ["']                                       # hkdfSync('
+      | (?: id | xmlns[:\w]{{0,20}} ) ="                                    # the next attribute
       | [a-z]{{5,}} \(                                                      # sympify(
       | [\w.]{{1,40}} (?: Key | KEY | Token | Secret ) [,;)]? $ )           # mlkem.MLKEM768Key
 """

@@ -303,6 +303,8 @@ key: ed25519.PrivateKey
 privateKey := x509KeyPair
 token := tokens[i+1]
 secret: Uint8Array
+const derivedKey = hkdfSync('sha512', seed)
+<a name="xsltAddKey" id="xsltAddKey"></a>
 lint⇥pass⇥4m17s
 EVP_PKEY *EVP_PKEY_dup(EVP_PKEY *pkey);
 #define CKM_AES_KEY_WRAP 0x0300C0A4UL
