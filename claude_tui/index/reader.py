@@ -115,3 +115,7 @@ def read(job: Job) -> Batch:
             return _read(job, file)
     except OSError as error:
         return Batch(problem=reason(error))
+
+
+def read_all(jobs: list[Job]) -> list[Batch]:
+    return [read(job) for job in jobs]

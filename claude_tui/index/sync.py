@@ -17,7 +17,7 @@ from claude_tui.index.transcript import Mark, Stamp, Transcript
 from claude_tui.store.facts import Facts
 
 if TYPE_CHECKING:
-    from claude_tui.index.workers import Workers
+    from claude_tui.index.bulk_reader import BulkReader
 
 _STRETCH = 8_000_000  # bytes in one job, so that workers can share a large file
 _NEWEST_FIRST = 400  # files
@@ -46,7 +46,7 @@ class Sync:
         self._arrived: dict[tuple[int, str], int] = {}  # ids by inode and name, to tell a move
         self._readings: dict[int, _Reading] = {}
         self._jobs: deque[Job] = deque()
-        self._workers: Workers | None = None
+        self._bulk_reader: BulkReader | None = None
 
     @property
     def busy(self) -> bool:
@@ -145,15 +145,15 @@ class Sync:
     def step(self) -> None:
         """Do a little of what is left: tens of milliseconds of it."""
         self._plan()
-        if self._workers is None and self.total - self.done < _IN_PLACE:
+        if self._bulk_reader is None and self.total - self.done < _IN_PLACE:
             results = [(job, read(job)) for job in self._jobs]
             self._jobs.clear()
         else:
-            if self._workers is None:
-                from claude_tui.index.workers import Workers
+            if self._bulk_reader is None:
+                from claude_tui.index.bulk_reader import BulkReader
 
-                self._workers = Workers()
-            results = self._workers.exchange(self._jobs)
+                self._bulk_reader = BulkReader()
+            results = self._bulk_reader.exchange(self._jobs)
         if results:
             self._write(results)
         if not self._readings:
@@ -242,6 +242,6 @@ class Sync:
         return known
 
     def close(self) -> None:
-        if workers := self._workers:
-            self._workers = None
-            workers.close()
+        if bulk_reader := self._bulk_reader:
+            self._bulk_reader = None
+            bulk_reader.close()

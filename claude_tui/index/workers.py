@@ -1,4 +1,4 @@
-"""Worker processes for bulk reading.
+"""Worker processes for work that threads cannot share, because it runs in Python.
 
 They are plain subprocesses: `multiprocessing` would import the screen again in each, and needs a
 helper process that cannot start inside a Textual app.
@@ -10,13 +10,16 @@ import subprocess
 import sys
 import threading
 from collections import deque
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
+from typing import TypeVar
 
-from claude_tui.index.reader import Batch, Job, read
+from claude_tui.progress import Cancelled
 
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 _MOST_WORKERS = 6
-_TASK_BYTES, _TASK_JOBS = 6_000_000, 200
 _TASKS_AHEAD = 4  # for each worker
 # -P: the current directory is some project's, and its modules must not replace ours.
 _COMMAND = (sys.executable, "-P", "-S", "-m", "claude_tui.index.worker")
@@ -30,29 +33,17 @@ def _usable_cores() -> int:
 
 class Workers:
     def __init__(self) -> None:
-        self._size = min(_usable_cores(), _MOST_WORKERS)
-        self._threads = ThreadPoolExecutor(self._size, "reader")
+        self.count = min(_usable_cores(), _MOST_WORKERS)
+        self.backlog = self.count * _TASKS_AHEAD  # enough tasks that no worker waits for one
+        self._threads = ThreadPoolExecutor(self.count, "worker")
         self._own = threading.local()
         self._processes: list[subprocess.Popen[bytes]] = []
-        self._running: deque[tuple[list[Job], Future[list[Batch]]]] = deque()
         self._starting = threading.Lock()
         self._closed = False
 
-    def exchange(self, waiting: deque[Job]) -> list[tuple[Job, Batch]]:
-        """Take jobs from the queue, and give the next results in the order they were taken."""
-        while waiting and len(self._running) < self._size * _TASKS_AHEAD:
-            jobs: list[Job] = []
-            size = 0
-            while waiting and size < _TASK_BYTES and len(jobs) < _TASK_JOBS:
-                jobs.append(waiting.popleft())
-                size += jobs[-1].stop - jobs[-1].start
-            self._running.append((jobs, self._threads.submit(self._run, jobs)))
-        results: list[tuple[Job, Batch]] = []
-        for _ in range(self._size):
-            if self._running:
-                jobs, future = self._running.popleft()
-                results += zip(jobs, future.result(), strict=True)
-        return results
+    def submit(self, run: Callable[[Task], Result], task: Task) -> Future[Result]:
+        """`run` is a module's function. The future raises Cancelled if `close` comes first."""
+        return self._threads.submit(self._run, run, task)
 
     def _process(self) -> subprocess.Popen[bytes]:
         with self._starting:
@@ -68,17 +59,18 @@ class Workers:
         process: subprocess.Popen[bytes] = self._own.process
         return process
 
-    def _run(self, jobs: list[Job]) -> list[Batch]:
+    def _run(self, run: Callable[[Task], Result], task: Task) -> Result:
         try:
             process = self._process()
             assert process.stdin and process.stdout
-            pickle.dump(jobs, process.stdin)
+            pickle.dump((run, task), process.stdin)
             process.stdin.flush()
-            batches: list[Batch] = pickle.load(process.stdout)
+            result: Result = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
-            # A worker that is killed or cannot start makes the work slower, not wrong.
-            return [Batch(problem="Stopped") if self._closed else read(job) for job in jobs]
-        return batches
+            if self._closed:
+                raise Cancelled from None
+            return run(task)  # a worker that is killed or cannot start makes it slower, not wrong
+        return result
 
     def close(self) -> None:
         with self._starting:
@@ -90,3 +82,17 @@ class Workers:
             with suppress(OSError):
                 process.communicate()
         self._processes.clear()
+
+
+def map_in_workers(
+    run: Callable[[Task], Result], tasks: Iterable[Task]
+) -> Generator[Result, None, None]:
+    """The results in order. Closing the iterator ends the workers."""
+    running: deque[Future[Result]] = deque()
+    with closing(Workers()) as workers:
+        for task in tasks:
+            running.append(workers.submit(run, task))
+            if len(running) >= workers.backlog:
+                yield running.popleft().result()
+        for future in running:
+            yield future.result()

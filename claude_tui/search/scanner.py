@@ -1,7 +1,7 @@
 """Reads files in chunks for a finder, on two threads."""
 
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import chain, islice
 from mmap import ACCESS_COPY, mmap
@@ -28,6 +28,11 @@ class Target(NamedTuple):
     start: int = 0  # what lies before it is not scanned
 
 
+Bundle = list[tuple[Target, int]]  # stretches of files, each by its start
+BundleSpans = list[list[Span] | OSError]
+ScanBundles = Callable[[list[Bundle]], Generator[BundleSpans, None, None]]
+
+
 class Scanner:
     def __init__(self, in_json: Finder, in_text: Finder, reach: int, exact: bool = False) -> None:
         """`reach` is how far the sieves look. Unless `exact`, a crowd of matches is one span."""
@@ -35,16 +40,20 @@ class Scanner:
         self._overlap = 2 * reach + in_json.longest
         self._buffers: dict[int, memoryview] = {}  # by thread
 
-    def scan(self, files: Sequence[Target]) -> Generator[Iterator[Span], None, None]:
+    def scan(
+        self, files: Sequence[Target], elsewhere: ScanBundles | None = None
+    ) -> Generator[Iterator[Span], None, None]:
         """For each file, its spans as they are found, which raise OSError if it cannot be read.
 
-        Closing the iterator stops the threads.
+        `elsewhere` does the work in place of this process. Closing the iterator stops it.
         """
         tasks = list(_bundles(files))
-        if sum([file.size - file.start for file in files]) > _WORTH_THREADS * len(files):
-            bundles = map_with_helper(self._bundle, tasks)
+        if elsewhere:
+            bundles = elsewhere(tasks)
+        elif sum([file.size - file.start for file in files]) > _WORTH_THREADS * len(files):
+            bundles = map_with_helper(self.scan_bundle, tasks)
         else:
-            bundles = (self._bundle(task) for task in tasks)
+            bundles = (self.scan_bundle(task) for task in tasks)
         with closing(bundles):
             stretches = chain.from_iterable(bundles)
             for file in files:
@@ -52,8 +61,8 @@ class Scanner:
                 yield chain.from_iterable(map(_or_raise, own))
                 deque(own, maxlen=0)  # whatever the reader left
 
-    def _bundle(self, stretches: list[tuple[Target, int]]) -> list[list[Span] | OSError]:
-        found: list[list[Span] | OSError] = []
+    def scan_bundle(self, stretches: Bundle) -> BundleSpans:
+        found: BundleSpans = []
         for file, base in stretches:
             # Shifted by the reach, so that reading begins at the base, which is on a page.
             start = base if base == file.start else base + self._reach
@@ -119,7 +128,7 @@ def _starts(file: Target) -> range:
     return range(file.start, max(file.start + 1, file.size), _STRETCH)
 
 
-def _bundles(files: Sequence[Target]) -> Iterator[list[tuple[Target, int]]]:
+def _bundles(files: Sequence[Target]) -> Iterator[Bundle]:
     """A large file is shared between the threads, and small ones are handed over together."""
     bundle, size = [], 0
     for file in files:

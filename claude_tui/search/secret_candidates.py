@@ -4,14 +4,15 @@ It has no rules of its own. It unescapes a small window around each anchor and a
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import cache, lru_cache, partial
 
 from claude_tui.search.finder import Finder, Followers
-from claude_tui.search.scanner import Scanner
+from claude_tui.search.scanner import Bundle, BundleSpans, Scanner, Target
 from claude_tui.secret_rules import LONGEST_SECRET, find_secrets
 from claude_tui.secret_rules.detection import ANCHORS, rules_at
 from claude_tui.secret_rules.rule import LEAD, Rule
+from claude_tui.store.lines import Span
 from claude_tui.store.values import plain
 
 # An escape or a colour code can split an anchor, as in `ghp\_…`, so they are needles too.
@@ -32,10 +33,28 @@ _UNICODE_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 # Control characters, which JSON never holds unescaped, stand in while a window is unescaped.
 _BACKSLASH, _QUOTE, _ANCHOR = "\x01", "\x02", "\x03"
 
+_WORTH_WORKERS = (
+    30_000_000  # bytes. Fewer are scanned before workers would have paid for their start
+)
+
 _Unescape = Callable[[str], str]
 
 
-def candidate_scanner() -> Scanner:
+def scan_for_candidates(files: Sequence[Target]) -> Generator[Iterator[Span], None, None]:
+    """As `Scanner.scan`. Most of the time goes to the rules, so threads would not help."""
+    if sum(file.size - file.start for file in files) < _WORTH_WORKERS:
+        return _scanner().scan(files)
+    from claude_tui.index.workers import map_in_workers
+
+    return _scanner().scan(files, partial(map_in_workers, _scan_bundle))
+
+
+def _scan_bundle(bundle: Bundle) -> BundleSpans:
+    return _scanner().scan_bundle(bundle)
+
+
+@cache
+def _scanner() -> Scanner:
     anchors = [anchor.encode() for anchor in ANCHORS]
     in_json = Finder([*anchors, *_MARKS_IN_JSON], partial(_is_candidate, _as_fields), _FOLLOWERS)
     in_text = Finder([*anchors, *_MARKS_IN_TEXT], partial(_is_candidate, str), _FOLLOWERS)

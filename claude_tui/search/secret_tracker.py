@@ -127,7 +127,7 @@ def _scan(
     if not files:
         return
     from claude_tui.search.scanner import Target
-    from claude_tui.search.secret_candidates import candidate_scanner
+    from claude_tui.search.secret_candidates import scan_for_candidates
 
     obstacles = [(file, _obstacle(index, file)) for file in files]
     yield from ((file, why) for file, why in obstacles if why)
@@ -138,7 +138,7 @@ def _scan(
         for file, audit in zip(files, earlier, strict=True)
     ]
     done, total = 0, sum(target.size - target.start for target in targets)
-    with closing(candidate_scanner().scan(targets)) as scan:
+    with closing(scan_for_candidates(targets)) as scan:
         for file, audit, target, spans in zip(files, earlier, targets, scan, strict=True):
             progress(done, total)
             done += target.size - target.start

@@ -22,7 +22,7 @@ _SHORTEST_RANDOM = {Strength.PASSWORD: 6, Strength.KEY: 10, Strength.VAGUE: 16}
 
 _CAPITAL_AND_DIGITS = r"(?!Test) [A-Z][a-z][A-Za-z]{4,} \d{2,}"  # MyDogRex2019, as policies demand
 _WORDS_AND_DIGITS = r"[^\W\d_]{3,} [-_.]? \d{1,8} (?:[^\W\d_]{3,})?"  # hunter2
-_DIGIT_FOR_LETTER = r"(?!\d) [\w-]* [a-z][013457]{1,2}[a-z] [\w-]*"  # passw0rd
+_DIGIT_FOR_LETTER = r"(?!\d) [\w-]* [A-Za-z][013457]{1,2}[a-z] [\w-]*"  # passw0rd
 # Winter2031!   P@ssword   #winter2031
 _WORDS_AND_SYMBOLS = r"[!@\#]? \w[\w.-]* [!@\#$%^&*?+~] [\w.!@\#$%^&*?+~-]* | [!\#]\w+\d"
 _WORDS_RUN_TOGETHER = r"(?!.*(?:pass|test|token)) [a-z]{16,}"  # bluehorsebattery

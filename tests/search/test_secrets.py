@@ -1,12 +1,14 @@
 import json
+import shutil
 
 import pytest
 
 from claude_tui.demo.script import encode
 from claude_tui.masking import Masker
+from claude_tui.search import secret_candidates
 from claude_tui.search.finder import MOST_NEEDLES, MOST_PASSES
 from claude_tui.search.scanner import Target
-from claude_tui.search.secret_candidates import candidate_scanner
+from claude_tui.search.secret_candidates import scan_for_candidates
 from claude_tui.secret_rules import find_secrets
 from claude_tui.secret_rules.detection import ANCHORS
 from claude_tui.store.parts import Part, Role
@@ -52,6 +54,16 @@ def test_a_key_after_an_escaped_line_break_is_found_and_masked(home, cli, kind):
     assert "2 secrets masked" in outputs[-1]
     assert secret in cli("show", script.session, "--reveal").out
     assert not any(secret.encode() in file.read_bytes() for file in home.cache.iterdir())
+
+
+def test_workers_find_what_one_process_does(home, cli, monkeypatch):
+    for text in PLANTED.values():
+        home.save(home.script().prompt("Go").bash("cat .env", text.replace("|", "")))
+    alone = cli.rows("secrets")
+    shutil.rmtree(home.cache)
+    monkeypatch.setattr(secret_candidates, "_WORTH_WORKERS", 1)
+    monkeypatch.setattr(secret_candidates, "_finds_secret", None)  # so only workers can have looked
+    assert len(alone) > 40 and cli.rows("secrets") == alone
 
 
 def test_a_value_that_is_named_once_is_found_and_masked_where_it_stands_bare(home, cli):
@@ -145,4 +157,4 @@ def test_harmless_lines_are_not_decoded(tmp_path):
     file = tmp_path / "harmless.jsonl"
     file.write_bytes(b"".join(encode({"text": text, "input_tokens": 5}) for text in HARMLESS))
     target = Target(str(file), file.stat().st_size, is_json=True)
-    assert [list(spans) for spans in candidate_scanner().scan([target])] == [[]]
+    assert [list(spans) for spans in scan_for_candidates([target])] == [[]]

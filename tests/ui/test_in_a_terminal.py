@@ -85,7 +85,7 @@ def test_it_is_usable_while_indexing_and_quitting_leaves_no_process(home):
 import time
 write = sync.Sync._write
 sync.Sync._write = lambda *args: time.sleep(0.2) or write(*args)
-from claude_tui.index import workers; workers._TASK_JOBS = 1"""
+from claude_tui.index import bulk_reader; bulk_reader._TASK_JOBS = 1"""
     with Terminal(patched(slow)) as terminal:
         terminal.sees("indexing")
         terminal.send("?")
