@@ -195,6 +195,14 @@ def test_real_transcripts_raise_no_false_alarm(home, cli, source):
     assert cli.rows("secrets", "--reveal") == []
 
 
+@shared_stores("reported/concatenation-is-no-secret")
+def test_code_that_was_reported_as_a_secret_stays_readable(home, cli, source):
+    home.adopt(source)
+    (session,), expected = cli.rows("sessions"), json.loads((source / "EXPECT.json").read_bytes())
+    assert cli.rows("secrets") == []
+    assert expected["shown"][0] in cli("show", session["id"]).out
+
+
 def test_the_reference_store_has_its_planted_truth(home, cli):
     builder = [sys.executable, SHARED / "tools/build_store.py", SHARED / "stores/public"]
     subprocess.run([*builder, home.path], check=True, capture_output=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import chain
 
-from ahocorasick_rs import AhoCorasick, MatchKind
+from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
 from claude_tui.secret_rules import assignments, commands, fields, vendors
 from claude_tui.secret_rules.marks import ESCAPES, find_without
@@ -32,7 +32,7 @@ def rules_at(anchor: str) -> list[Rule]:
 
 @cache
 def _anchor_finder() -> AhoCorasick:
-    return AhoCorasick(ANCHORS, matchkind=MatchKind.LeftmostFirst)
+    return AhoCorasick(ANCHORS, MatchKind.LeftmostFirst, implementation=Implementation.DFA)
 
 
 def _find_as_written(text: str) -> Iterator[Secret]:

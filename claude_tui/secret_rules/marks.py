@@ -11,12 +11,13 @@ COLOUR = r"\x1b\[[0-9;:]{0,64}[mK]"
 # What a program adds when it prints a key: `ghp\_…`, `https:\/\/…`.
 ESCAPES = rf"\\(?=[_./-]) | {COLOUR}"
 # What Markdown and a terminal do not draw. An entity becomes its character.
+# Each choice starts with a plain character, which lets `re` skip quickly to the next one.
 MARKUP = rf"""
       \\(?P<escaped>[!-/:-@\[-`{{-~])
-    | (?P<entity> &\#?\w{{2,8}}; )
-    | [*`]+ | ~~
-    | (?<![^\s("'])_+ | _{{1,3}}(?![^\s)"'.,:;!?])   # but not those inside a word
-    | [\u00ad\u200b-\u200d\u2060\ufeff]     # characters without width
+    | &(?P<entity> \#?\w{{2,8}}; )
+    | \*[*`]* | `[*`]* | ~~
+    | _(?<![^\s("']_)_* | __{{0,2}}(?![^\s)"'.,:;!?])       # before or after a word, not inside
+    | \u00ad | \u200b | \u200c | \u200d | \u2060 | \ufeff   # characters without width
     | {COLOUR}
 """
 
