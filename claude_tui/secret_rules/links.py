@@ -32,9 +32,9 @@ _ALONE_ON_ITS_LINE = r"(?= \S{1,100}(?:\r?\n|\Z) | \S{100} )"
 # A YAML block, a list item or a Markdown fence.
 _BLOCK_START = rf"(?:[|>(\\\[]-?)? (?:{NEXT_LINE}){{1,2}} (?: -[ ] | ```\w*\n )?"
 _OTHER_FIELD = rf"(?: (?:type|description|sensitive) [^\n]{{1,80}}? (?:[ ]|{NEXT_LINE}) )"
-_VALUE_FIELD = (
-    rf"{QUOTE}? (?i: (?:parameter)?value | default | content ) {QUOTE}? {SPACES} [:=] {SPACES}"
-)
+# `content` is HTML's. As a field, it holds a message.
+_VALUE_NAME = r"(?i: (?:parameter)?value | default | content(?==) )"
+_VALUE_FIELD = rf"{QUOTE}? {_VALUE_NAME} {QUOTE}? {SPACES} [:=] {SPACES}"
 _VALUE_OPTION = r"[ ](?: --body | -b | --value | --secret-string )[ =]"
 # for the staging database
 _WHOSE = r"(?: [ ](?i: for | of | to | on | in | I | we | you ) (?:[ ]\S{1,40}){1,5}? | [ ]here )"

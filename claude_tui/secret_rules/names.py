@@ -4,7 +4,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from claude_tui.secret_rules.patterns import compiled, word_set
-from claude_tui.secret_rules.randomness import words_of
+from claude_tui.secret_rules.randomness import share_in_words, words_of
 
 
 class Strength(IntEnum):
@@ -22,6 +22,7 @@ _KEY_WORD = r"""
     (?: keys? | tokens? | secrets | auth | authorization | credentials? | ^creds | ^bearer
       | ^cookie | sessid | ^jsessionid | ^salt | ^pat ) $
 """
+_LONG_ID = r"(?=.*\d) (?=.*[a-z]) (?=.*[A-Z]) [A-Za-z0-9]{20,}"
 _LOOK_ALIKES = word_set("""
     bypass compass encompass overpass underpass surpass trespass subpass multipass minipass oldpwd
     monkey donkey turkey hockey jockey whiskey hotkey hotkeys pubkey pubkeys hostkey sitekey
@@ -54,6 +55,8 @@ _KEY_QUALIFIERS = word_set("""
 @lru_cache(maxsize=4096)
 def strength_of(name: str, word_before: str = "") -> Strength:
     """Goes by whole words, so `author` and `keyboard` say nothing."""
+    if _is_generated(name):
+        return Strength.NONE
     words = words_of(name)
     for position in reversed(range(len(words))):
         if strength := _strength_of_word(words[position]):
@@ -75,6 +78,12 @@ def strength_of(name: str, word_before: str = "") -> Strength:
     if words in (["key"], ["keys"]) and not name.isupper():
         return Strength.KEY if qualifier in _KEY_QUALIFIERS else Strength.VAGUE
     return strength
+
+
+def _is_generated(name: str) -> bool:
+    """Among millions of random ids, some end in `Key` or `Pw` by chance."""
+    last_part = name.rpartition("_")[2]
+    return bool(compiled(_LONG_ID).fullmatch(last_part)) and share_in_words(last_part, 5) < 0.3
 
 
 def _strength_of_word(word: str) -> Strength:

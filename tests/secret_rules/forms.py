@@ -274,6 +274,8 @@ API\_KEY=VALUE
 )
 
 HARMLESS = lines(r"""
+toolu_01Qx7eRBgZrHWbftgzM4tPKey: 3f9c2ab47d10e6b85c94
+name: ApiKey type: tool_result content: 1→#!/usr/bin/env
 POSTGRES_PASSWORD=postgres
 API_KEY=your-api-key-goes-here-123
 TOKEN=${GITHUB_TOKEN} PASSWORD=$DB_PASSWORD_2
