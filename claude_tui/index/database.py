@@ -11,7 +11,7 @@ from pathlib import Path
 from claude_tui.own_folders import make_private
 
 # Raise this whenever the schema, or what is put in it, changes. The rules for secrets count.
-VERSION = 3
+VERSION = 4
 _PATIENCE = 20  # seconds to wait for another copy of the program
 _MOST_CONNECTIONS = 8
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

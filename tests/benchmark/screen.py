@@ -135,6 +135,7 @@ def measure(bench):
     bench.rows("report")
     keys = [ms for _ in range(3) for ms in _keys_while_auditing(bench)]
     bench.limit("Key to frame while auditing, p95", p95(keys), "ms", 50)
+    bench.rows("sessions")  # which finishes the audit, or the browser would not be idle
     largest = max(sessions, key=lambda session: session["bytes"])
     with started(bench) as terminal:
         _tabs(bench, terminal)
