@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from claude_tui.store.digest import BROKEN
-
 _TYPECODES = "IQIIIHII"
 
 
@@ -37,11 +35,6 @@ class Rows(NamedTuple):
     def at(self, offset: int) -> int:
         """The last row that begins at or before the offset."""
         return max(0, bisect_right(self.offsets, offset) - 1)
-
-    def is_in_record(self, offset: int) -> bool:
-        row = self.at(offset)
-        is_inside = self.size > 0 and 0 <= offset - self.offsets[row] < self.lengths[row]
-        return is_inside and not self.flags[row] & BROKEN
 
     def is_since(self, moment: float) -> Callable[[int], bool]:
         """Tests rows. One without a time goes with the record before it, or else the first."""
