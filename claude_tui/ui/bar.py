@@ -17,6 +17,11 @@ class Button(NamedTuple):
     spare: int = 0  # when there is no room, the highest goes first
 
 
+def key_hint(key: str, action: str, style: str = "muted") -> Line:
+    """A key's name, and what it does."""
+    return [(f" {key}", "bold accent"), (f" {action} ", style)]
+
+
 def _fitting(buttons: Sequence[Button], width: int) -> list[Button]:
     shown = list(buttons)
     while sum(width_of(b.label) for b in shown) > width and any(b.spare for b in shown):

@@ -8,7 +8,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 
 from claude_tui.render.sheet import Layout, Place, Section
-from claude_tui.ui.bar import Bar, Button
+from claude_tui.ui.bar import Bar, Button, key_hint
 from claude_tui.ui.keys import key
 from claude_tui.ui.sheet_view import Bookmark, SheetView
 from claude_tui.ui.viewport import MARGINS
@@ -73,10 +73,10 @@ class Dialog(Popup):
         if self._at and self._at.row:
             self.body.go_to(self._at.row)
         if self._chosen:
-            choose = _hint("enter", "choose", self.body.action_choose)
-            self._keys.show([choose, _hint("esc", "cancel", self.action_close)])
+            choose = _key_button("enter", "choose", self.body.action_choose)
+            self._keys.show([choose, _key_button("esc", "cancel", self.action_close)])
         else:
-            self._keys.show([_hint("esc", "close", self.action_close)])
+            self._keys.show([_key_button("esc", "close", self.action_close)])
 
     def _choose(self, place: Place) -> None:
         if self._chosen and self.is_current:
@@ -84,5 +84,5 @@ class Dialog(Popup):
             self._chosen(place)
 
 
-def _hint(name: str, label: str, press: Callable[[], None]) -> Button:
-    return Button([(f" {name}", "bold accent"), (f" {label} ", "")], press)
+def _key_button(name: str, label: str, press: Callable[[], None]) -> Button:
+    return Button(key_hint(name, label, style=""), press)

@@ -10,7 +10,7 @@ from textual.timer import Timer
 from textual.widget import Widget
 
 from claude_tui.render.sanitise import clean
-from claude_tui.ui.bar import Bar, Button
+from claude_tui.ui.bar import Bar, Button, key_hint
 from claude_tui.ui.keys import first_name
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Footer(Widget):
 
     def _button(self, active: ActiveBinding) -> Button:
         binding = active.binding
-        label = [(f" {first_name(binding)}", "bold accent"), (f" {binding.tooltip} ", "muted")]
+        label = key_hint(first_name(binding), binding.tooltip)
         spare = (
             2 + _GIVING_WAY[::-1].index(binding.tooltip) if binding.tooltip in _GIVING_WAY else 1
         )

@@ -12,7 +12,7 @@ from textual import events
 
 from claude_tui.render.lines import Line
 from claude_tui.render.sheet import Section
-from claude_tui.ui.bar import Bar, Button
+from claude_tui.ui.bar import Bar, Button, key_hint
 from claude_tui.ui.dialog import Popup
 from claude_tui.ui.line_input import LineInput
 from claude_tui.words import is_same_phrase
@@ -94,10 +94,10 @@ class Question(Popup):
         self._buttons.show(buttons)
         if len(self._answers) > 1:
             self._show_hints(
-                _hint("← →", "choose"), _hint("enter", "press"), _hint("esc", "cancel")
+                key_hint("← →", "choose"), key_hint("enter", "press"), key_hint("esc", "cancel")
             )
         else:
-            self._show_hints(_hint("esc", "close"))
+            self._show_hints(key_hint("esc", "close"))
 
     def _show_hints(self, *hints: Line) -> None:
         self._hints.show([Button(hint) for hint in hints])
@@ -110,7 +110,7 @@ class Question(Popup):
         self._buttons.display, self._phrase_input.display = False, True
         self._phrase_input.set_label(f"Type “{phrase}” to confirm")
         self._phrase_input.begin()
-        self._show_hints(_hint("enter", "confirm"), _hint("esc", "cancel"))
+        self._show_hints(key_hint("enter", "confirm"), key_hint("esc", "cancel"))
 
     def _left_phrase(self, how: str) -> None:
         phrase = self._answers[self._focused_answer].phrase
@@ -119,13 +119,9 @@ class Question(Popup):
         elif how == "enter" and is_same_phrase(self._phrase_input.value, phrase):
             self._give_answer()
         elif how == "enter":
-            self._show_hints([(" That is not the phrase. ", "warn")], _hint("esc", "cancel"))
+            self._show_hints([(" That is not the phrase. ", "warn")], key_hint("esc", "cancel"))
 
     def _give_answer(self) -> None:
         if self.is_current:
             self.dismiss()
             self.app.call_later(self._answers[self._focused_answer].then)
-
-
-def _hint(name: str, label: str) -> Line:
-    return [(f" {name}", "bold accent"), (f" {label} ", "muted")]
