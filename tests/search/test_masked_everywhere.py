@@ -151,6 +151,14 @@ async def test_what_is_open_is_drawn_again_when_the_audit_finds_more(home, keys)
         await user.until(lambda: VALUE[4:] not in user.text and "••••" in user.text)
 
 
+async def test_it_is_masked_in_the_name_of_a_branch(home):
+    script = home.script().prompt("Hello", gitBranch=f"fix-{VALUE}")
+    home.save(script)
+    named_in_a_side_file(home)
+    async with browsing(home, script.session) as user:
+        assert "fix-••••" in user.text and VALUE[4:] not in user.text
+
+
 async def test_the_screen_does_not_wait_for_the_audit(home, monkeypatch):
     script, gate, files = bare(home), threading.Event(), secret_tracker.audited_entries
     named_in_a_transcript(home)
